@@ -1,0 +1,42 @@
+cmake_minimum_required(VERSION 3.22)
+project(varbench VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Measures the bias, variance and efficiency of Monte Carlo estimators")
+
+set(VARBENCH_ARCH native CACHE STRING "The CPU to build for, as -march takes it: native, x86-64-v3, ...")
+option(VARBENCH_TESTS "Build the tests and the examples" OFF)
+option(VARBENCH_BENCHMARKS "Build the benchmarks, the peer comparisons (GSL) and the calibration" OFF)
+option(VARBENCH_WERROR "Treat warnings as errors" OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)
+endif()
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+find_package(benchmark REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(TBB REQUIRED)
+find_package(xsimd REQUIRED)
+# Debian's xsimd names xtl, which it does not need.
+set_target_properties(xsimd PROPERTIES INTERFACE_LINK_LIBRARIES "")
+
+include(GNUInstallDirs)
+include(cmake/flags.cmake)
+include(cmake/embed.cmake)
+include(cmake/library.cmake)
+
+add_executable(varbench_program tools/main.cpp)
+set_target_properties(varbench_program PROPERTIES OUTPUT_NAME varbench)
+varbench_own_target(varbench_program)
+target_link_libraries(varbench_program PRIVATE varbench)
+
+if(VARBENCH_TESTS)
+  enable_testing()
+  include(cmake/tests.cmake)
+endif()
+if(VARBENCH_BENCHMARKS)
+  include(cmake/benchmarks.cmake)
+endif()

@@ -1,0 +1,6 @@
+file(GLOB calibration_sources CONFIGURE_DEPENDS tools/calibration/*.cpp)
+if(calibration_sources)
+  add_executable(varbench-calibration ${calibration_sources})
+  varbench_own_target(varbench-calibration)
+  target_link_libraries(varbench-calibration PRIVATE varbench)
+endif()

@@ -1,0 +1,31 @@
+# Links give headers the same names here as when installed: varbench/core/key.hpp.
+set(varbench_layers core integrands estimators suites reports tools)
+set(varbench_include_dir ${PROJECT_BINARY_DIR}/include)
+file(MAKE_DIRECTORY ${varbench_include_dir}/varbench)
+foreach(path IN LISTS varbench_layers ITEMS tools/api/varbench.hpp tools/api/gtest.hpp)
+  cmake_path(GET path FILENAME name)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${varbench_include_dir}/varbench/${name} SYMBOLIC)
+endforeach()
+
+set(patterns core integrands estimators suites reports tools/api tools/cli)
+list(TRANSFORM patterns APPEND /*.cpp)
+file(GLOB_RECURSE varbench_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
+set(varbench_test_sources ${varbench_sources})
+list(FILTER varbench_test_sources INCLUDE REGEX "_test\\.cpp$")
+list(FILTER varbench_sources EXCLUDE REGEX "_(test|fuzz)\\.cpp$")
+
+configure_file(core/build_info.cpp.in generated/build_info.cpp @ONLY)
+add_library(varbench STATIC ${varbench_sources} ${PROJECT_BINARY_DIR}/generated/build_info.cpp)
+add_library(varbench::varbench ALIAS varbench)
+varbench_own_target(varbench)
+varbench_embed(varbench built_in_suite_files ${PROJECT_SOURCE_DIR}/suites/built_in)
+varbench_embed(varbench plot_script_files ${PROJECT_SOURCE_DIR}/tools/plot)
+target_compile_features(varbench PUBLIC cxx_std_20)
+target_include_directories(varbench PUBLIC $<BUILD_INTERFACE:${varbench_include_dir}>
+                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(varbench PUBLIC fmt::fmt xsimd)
+
+# Fused multiply-adds would make the points depend on the CPU.
+set(sampler_sources ${varbench_sources})
+list(FILTER sampler_sources INCLUDE REGEX "^estimators/samplers/")
+set_source_files_properties(${sampler_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

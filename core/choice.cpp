@@ -1,0 +1,105 @@
+#include "varbench/core/choice.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace varbench {
+namespace {
+
+/// One of the values that an option takes, and how an id shows it.
+struct Setting {
+  Value value;
+  std::string text;
+};
+
+std::vector<Setting> settings_of(const Option& option, const Options& given,
+                                 const DeclaredOptions& declared) {
+  const Value& value = given[option.name];
+  const Value::List* list = value.list();
+  if (list != nullptr && list->empty()) given.reject(option.name, "give at least one value, or leave it out");
+  const bool swept = list != nullptr && (option.is_one_value == nullptr || !option.is_one_value(*list));
+  std::vector<Setting> settings;
+  for (const Value& item : swept ? *list : Value::List(1, value)) {
+    if (!option.nested) {
+      settings.push_back({item, to_text(item)});
+      continue;
+    }
+    for (Choice& inner : at_place(option.name, [&] { return expand_choices(item, declared, {}); })) {
+      settings.push_back({std::move(inner.resolved), std::move(inner.id)});
+    }
+    if (settings.size() > max_sweep_size) break;  // The caller refuses it.
+  }
+  return settings;
+}
+
+std::string with_arguments(const std::string& head, const std::vector<std::string>& arguments) {
+  return arguments.empty() ? head : fmt::format("{}({})", head, fmt::join(arguments, ","));
+}
+
+std::string optional_text(const Value& entry, std::string_view key) {
+  const Value& value = entry[key];
+  if (value.is_null()) return {};
+  if (value.text() == nullptr || value.text()->empty()) {
+    throw InputError("{} is {:.80}; give text in quotes that is not empty", key, to_text(value));
+  }
+  return *value.text();
+}
+
+/// The entry's options, still with their sweeps.
+Options given_options(const Value& entry, const std::string& use, std::vector<Option> declared) {
+  for (const char* key : {"use", "name", "label"}) declared.push_back({.name = key, .help = ""});
+  return {use, declared, entry.object() != nullptr ? *entry.object() : Value::Object()};
+}
+
+}  // namespace
+
+std::vector<Choice> expand_choices(const Value& entry, const DeclaredOptions& declared,
+                                   const std::filesystem::path& directory) {
+  const std::string use = entry.text() != nullptr ? *entry.text() : optional_text(entry, "use");
+  if (use.empty()) {
+    throw InputError(R"({:.80} names nothing; give "NAME" or {{"use": "NAME", ...}})", to_text(entry));
+  }
+  const std::vector<Option>& options = declared(use);
+  const Options given = given_options(entry, use, options);
+  const std::string name = optional_text(entry, "name");
+  const std::string label = optional_text(entry, "label");
+
+  std::vector<std::vector<Setting>> settings;
+  std::size_t combinations = 1;
+  for (const Option& option : options) {
+    combinations *= settings.emplace_back(settings_of(option, given, declared)).size();
+    if (combinations > max_sweep_size) {
+      throw InputError("{}: the sweep has over {} combinations; shorten its lists", use, max_sweep_size);
+    }
+  }
+
+  std::vector<Choice> choices;
+  for (std::size_t combination = 0; combination < combinations; ++combination) {
+    Value::Object values;
+    std::vector<std::string> changed;
+    std::vector<std::string> swept;
+    std::size_t period = combinations;
+    for (std::size_t i = 0; i < options.size(); ++i) {
+      period /= settings[i].size();
+      const Setting& setting = settings[i][combination / period % settings[i].size()];
+      const std::string argument = options[i].name + "=" + setting.text;
+      values.emplace_back(options[i].name, setting.value);
+      if (!setting.value.is_null() && setting.text != to_text(options[i].fallback))
+        changed.push_back(argument);
+      if (settings[i].size() > 1) swept.push_back(argument);
+    }
+    Choice choice{.use = use, .options = Options(use, options, values, directory)};
+    choice.id = name.empty() ? with_arguments(use, changed) : with_arguments(name, swept);
+    choice.label = label.empty() ? choice.id : with_arguments(label, swept);
+    Value::Object resolved{{"use", use}};
+    if (!name.empty()) resolved.emplace_back("name", choice.id);
+    if (!label.empty()) resolved.emplace_back("label", choice.label);
+    std::ranges::copy(choice.options.values(), std::back_inserter(resolved));
+    choice.resolved = std::move(resolved);
+    choices.push_back(std::move(choice));
+  }
+  return choices;
+}
+
+}  // namespace varbench

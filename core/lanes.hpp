@@ -1,0 +1,198 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <numbers>
+#include <span>
+#include <utility>
+
+#include <xsimd/xsimd.hpp>
+
+#include "varbench/core/block.hpp"
+
+// Vector code lives in a namespace named for its instruction set, so that files built with different CPU
+// flags never share a definition.
+#if defined(__AVX512BW__)
+#define VARBENCH_ISA avx512
+#elif defined(__AVX512F__)
+#define VARBENCH_ISA avx512f
+#elif defined(__AVX2__) && defined(__FMA__)
+#define VARBENCH_ISA avx2_fma
+#elif defined(__AVX2__)
+#define VARBENCH_ISA avx2
+#elif defined(__AVX__)
+#define VARBENCH_ISA avx
+#elif defined(__SSE4_2__)
+#define VARBENCH_ISA sse4
+#else
+#define VARBENCH_ISA baseline
+#endif
+
+namespace varbench {
+inline namespace VARBENCH_ISA {
+
+using Batch = xsimd::batch<double>;
+using WordLanes = xsimd::batch<std::uint64_t>;
+inline constexpr int lane_count = static_cast<int>(Batch::size);
+
+/// The result of comparing Lanes. Unlike xsimd's, which converts to an integer under AVX-512, it cannot be
+/// taken for a single `bool`, so `x < y ? a : b` is refused rather than silently wrong.
+struct Mask {
+  Batch::batch_bool_type bits;
+
+  friend Mask operator&&(Mask a, Mask b) { return {a.bits && b.bits}; }
+  friend Mask operator||(Mask a, Mask b) { return {a.bits || b.bits}; }
+  friend Mask operator!(Mask a) { return {~a.bits}; }
+  friend bool any(Mask mask) { return xsimd::any(mask.bits); }
+  friend bool all(Mask mask) { return xsimd::all(mask.bits); }
+};
+
+/// A vector of doubles that mixes freely with plain numbers. A formula is a template over `Real`, which is
+/// `double` or `Lanes`.
+struct Lanes {
+  Batch batch;
+
+  Lanes() = default;
+  Lanes(double value) : batch(value) {}
+  Lanes(Batch values) : batch(values) {}
+
+  friend Lanes operator+(Lanes a, Lanes b) { return a.batch + b.batch; }
+  friend Lanes operator-(Lanes a, Lanes b) { return a.batch - b.batch; }
+  friend Lanes operator*(Lanes a, Lanes b) { return a.batch * b.batch; }
+  friend Lanes operator/(Lanes a, Lanes b) { return a.batch / b.batch; }
+  friend Lanes operator-(Lanes a) { return a.batch ^ Batch(-0.0); }
+  Lanes& operator+=(Lanes other) { return *this = *this + other; }
+  Lanes& operator-=(Lanes other) { return *this = *this - other; }
+  Lanes& operator*=(Lanes other) { return *this = *this * other; }
+  Lanes& operator/=(Lanes other) { return *this = *this / other; }
+
+  friend Mask operator<(Lanes a, Lanes b) { return {a.batch < b.batch}; }
+  friend Mask operator<=(Lanes a, Lanes b) { return {a.batch <= b.batch}; }
+  friend Mask operator>(Lanes a, Lanes b) { return b < a; }
+  friend Mask operator>=(Lanes a, Lanes b) { return b <= a; }
+  friend Mask operator==(Lanes a, Lanes b) { return {a.batch == b.batch}; }
+  friend Mask operator!=(Lanes a, Lanes b) { return !(a == b); }
+
+  friend Lanes abs(Lanes x) { return xsimd::abs(x.batch); }
+  friend Lanes sqrt(Lanes x) { return xsimd::sqrt(x.batch); }
+  friend Lanes floor(Lanes x) { return xsimd::floor(x.batch); }
+  friend Lanes ceil(Lanes x) { return xsimd::ceil(x.batch); }
+  friend Lanes copysign(Lanes size, Lanes sign) { return xsimd::copysign(size.batch, sign.batch); }
+  friend Lanes exp(Lanes x) { return xsimd::exp(x.batch); }
+  friend Lanes log(Lanes x) { return xsimd::log(x.batch); }
+
+  // These are long. Compiling each once a file keeps builds short, and a call costs little beside them.
+  [[gnu::noinline]] friend Lanes cbrt(Lanes x) { return xsimd::cbrt(x.batch); }
+  [[gnu::noinline]] friend Lanes expm1(Lanes x) { return xsimd::expm1(x.batch); }
+  [[gnu::noinline]] friend Lanes log1p(Lanes x) { return xsimd::log1p(x.batch); }
+  [[gnu::noinline]] friend Lanes pow(Lanes x, Lanes y) { return xsimd::pow(x.batch, y.batch); }
+  [[gnu::noinline]] friend Lanes erf(Lanes x) { return xsimd::erf(x.batch); }
+  [[gnu::noinline]] friend Lanes erfc(Lanes x) { return xsimd::erfc(x.batch); }
+  [[gnu::noinline]] friend Lanes sin(Lanes x) { return xsimd::sin(x.batch); }
+  [[gnu::noinline]] friend Lanes cos(Lanes x) { return xsimd::cos(x.batch); }
+  [[gnu::noinline]] friend Lanes tan(Lanes x) { return xsimd::tan(x.batch); }
+  [[gnu::noinline]] friend Lanes asin(Lanes x) { return xsimd::asin(x.batch); }
+  [[gnu::noinline]] friend Lanes acos(Lanes x) { return xsimd::acos(x.batch); }
+  [[gnu::noinline]] friend Lanes atan(Lanes x) { return xsimd::atan(x.batch); }
+  [[gnu::noinline]] friend Lanes atan2(Lanes y, Lanes x) { return xsimd::atan2(y.batch, x.batch); }
+  [[gnu::noinline]] friend Lanes sinh(Lanes x) { return xsimd::sinh(x.batch); }
+  [[gnu::noinline]] friend Lanes cosh(Lanes x) { return xsimd::cosh(x.batch); }
+  [[gnu::noinline]] friend Lanes tanh(Lanes x) { return xsimd::tanh(x.batch); }
+};
+
+using std::abs, std::sqrt, std::cbrt, std::floor, std::ceil, std::copysign;
+using std::exp, std::expm1, std::log, std::log1p, std::pow, std::erf, std::erfc;
+using std::sin, std::cos, std::tan, std::asin, std::acos, std::atan, std::atan2;
+using std::sinh, std::cosh, std::tanh;
+
+inline double select(bool condition, double yes, double no) { return condition ? yes : no; }
+inline Lanes select(Mask condition, Lanes yes, Lanes no) {
+  return xsimd::select(condition.bits, yes.batch, no.batch);
+}
+/// With a NaN, either argument may come back.
+inline double min(double a, double b) { return b < a ? b : a; }
+inline double max(double a, double b) { return a < b ? b : a; }
+inline Lanes min(Lanes a, Lanes b) { return xsimd::min(a.batch, b.batch); }
+inline Lanes max(Lanes a, Lanes b) { return xsimd::max(a.batch, b.batch); }
+inline bool any(bool condition) { return condition; }
+inline bool all(bool condition) { return condition; }
+
+inline std::pair<double, double> sin_cos(double angle) { return {sin(angle), cos(angle)}; }
+inline std::pair<Lanes, Lanes> sin_cos(Lanes angle) { return xsimd::sincos(angle.batch); }
+
+template <class Real>
+Real square(Real x) {
+  return x * x;
+}
+
+/// 1 where the condition holds, else 0.
+template <class Condition>
+auto indicator(Condition condition) {
+  return select(condition, 1.0, 0.0);
+}
+
+/// By repeated squaring, which is faster and more accurate than `pow`.
+template <class Real>
+Real integer_power(Real base, unsigned exponent) {
+  Real result(1.0);
+  for (; exponent != 0; exponent >>= 1, base *= base) {
+    if ((exponent & 1) != 0) result *= base;
+  }
+  return result;
+}
+
+template <class Real = Lanes>
+Real load(const double* address) {
+  if constexpr (std::same_as<Real, Lanes>) {
+    return Batch::load_aligned(address);
+  } else {
+    return *address;
+  }
+}
+inline void store(double* address, double value) { *address = value; }
+inline void store(double* address, Lanes value) { value.batch.store_aligned(address); }
+
+inline std::array<double, lane_count> to_array(Lanes lanes) {
+  std::array<double, lane_count> values;
+  lanes.batch.store_unaligned(values.data());
+  return values;
+}
+
+/// The entry at floor(position). Positions off the table, and NaN, read an entry at its end.
+template <class Real>
+Real lookup(std::span<const double> table, Real position) {
+  const auto last = static_cast<double>(table.size() - 1);
+  const Real inside = select(position > Real(0.0), min(position, Real(last)), 0.0);
+  if constexpr (std::same_as<Real, Lanes>) {
+    auto values = to_array(inside);
+    for (double& value : values) value = table[static_cast<int>(value)];
+    return Batch::load_unaligned(values.data());
+  } else {
+    return table[static_cast<int>(inside)];
+  }
+}
+
+/// 0, 1, 2, ... across the lanes.
+inline Lanes lane_numbers() {
+  alignas(block_alignment) static constexpr std::array<double, block_padding> numbers{0, 1, 2, 3, 4, 5, 6, 7};
+  return load(numbers.data());
+}
+
+/// The top 52 bits as the middle of their cell of (0, 1): never 0 or 1, and with no rounding bias.
+inline Lanes to_unit_interval(WordLanes bits) {
+  const WordLanes in_one_to_two = (bits >> 12) | WordLanes(std::bit_cast<std::uint64_t>(1.0));
+  return std::bit_cast<Lanes>(in_one_to_two) - (1 - 0x1p-53);
+}
+
+/// Calls `body(i)` at the start of each vector that holds one of the first `count` points.
+template <class Body>
+[[gnu::flatten]] void for_lanes(int count, Body body) {
+  for (int i = 0; i < count; i += lane_count) body(i);
+}
+
+}  // namespace VARBENCH_ISA
+}  // namespace varbench

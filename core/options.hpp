@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "varbench/core/error.hpp"
+#include "varbench/core/value.hpp"
+
+namespace varbench {
+
+/// An option as its owner declares it.
+struct Option {
+  std::string name;
+  /// A sentence for `describe`. Where `fallback` is null, it says what leaving the option out means.
+  std::string help;
+  Value fallback = {};
+  /// For an option that is a list by nature: whether this list is one value. Any other list is a sweep.
+  bool (*is_one_value)(const Value::List&) = nullptr;
+  /// The value is itself an entry of the same registry, with options of its own.
+  bool nested = false;
+};
+
+/// For `Option::is_one_value`: a list without lists in it.
+bool is_flat_list(const Value::List& list);
+
+/// A value for every declared option. The getters throw an InputError that names the owner, the option, the
+/// value and the rule.
+class Options {
+ public:
+  Options() = default;
+  /// Refuses keys that are not declared. A null value counts as not given.
+  Options(std::string owner, const std::vector<Option>& declared, const Value::Object& given,
+          std::filesystem::path directory = {});
+
+  const Value& operator[](std::string_view name) const;
+  bool has(std::string_view name) const { return !(*this)[name].is_null(); }
+
+  bool flag(std::string_view name) const;
+  /// Finite.
+  double number(std::string_view name) const;
+  /// From `low` to `high`, both included.
+  double number(std::string_view name, double low, double high) const;
+  double positive(std::string_view name) const;
+  std::int64_t integer(std::string_view name, std::int64_t low, std::int64_t high) const;
+  std::string text(std::string_view name) const;
+  std::string choice(std::string_view name, const std::vector<std::string>& valid) const;
+  /// Relative to the suite file.
+  std::filesystem::path path(std::string_view name) const { return directory_ / text(name); }
+
+  // A single value counts as a list of one, and null as an empty list.
+  Value::List list(std::string_view name) const;
+  std::vector<double> numbers(std::string_view name) const;
+  std::vector<std::string> texts(std::string_view name) const;
+
+  /// Throws "owner: name is value; `remedy`".
+  [[noreturn]] void reject(std::string_view name, std::string_view remedy) const;
+
+  /// In the order of declaration.
+  const Value::Object& values() const { return values_; }
+
+ private:
+  std::string owner_;
+  Value::Object values_;
+  std::filesystem::path directory_;
+};
+
+}  // namespace varbench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include "varbench/core/error.hpp"
+
+// For this project's tests alone.
+
+namespace varbench {
+
+/// Matches a callable that throws `Exception` with this text in its message.
+template <class Exception = InputError>
+auto throws_with(const std::string& text) {
+  return testing::ThrowsMessage<Exception>(testing::HasSubstr(text));
+}
+
+}  // namespace varbench

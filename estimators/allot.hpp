@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "varbench/estimators/samplers/sampler.hpp"
+
+namespace varbench {
+
+/// Whole counts of at least 1 that sum to `total`, as nearly in proportion to `shares` as can be. Shares are
+/// at least 0, and not all 0. Throws NotApplicable if there are more shares than samples.
+std::vector<Count> allot(Count total, std::span<const double> shares);
+
+}  // namespace varbench

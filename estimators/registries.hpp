@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "varbench/core/registry.hpp"
+#include "varbench/estimators/estimator.hpp"
+#include "varbench/estimators/heuristic.hpp"
+
+namespace varbench {
+
+/// Everything that a suite can name.
+struct Registries {
+  Registry<IntegrandEntry> integrands;
+  Registry<EstimatorEntry> estimators;
+  Registry<SamplerEntry> samplers;
+  Registry<HeuristicEntry> heuristics;
+
+  Integrand make_integrand(const Choice& choice) const {
+    return integrands.at(choice.use).make(choice.options);
+  }
+
+  std::shared_ptr<const Sampler> make_sampler(const Choice& choice) const {
+    return samplers.at(choice.use).make(choice.options);
+  }
+
+  /// Throws NotApplicable if the estimator does not suit the integrand.
+  std::shared_ptr<const Estimator> make_estimator(const Choice& choice, const Integrand& integrand) const {
+    return estimators.at(choice.use).make(choice.options, integrand, *this);
+  }
+
+  /// The estimators that a choice stands for on this integrand: `importance` is one for each technique.
+  std::vector<Choice> estimator_variants(const Choice& choice, const Integrand& integrand) const;
+};
+
+Registries built_in_registries();
+
+}  // namespace varbench

@@ -1,0 +1,9 @@
+#include "varbench/estimators/samplers/samplers.hpp"
+
+#include "varbench/estimators/samplers/independent.hpp"
+
+namespace varbench {
+
+std::vector<SamplerEntry> built_in_samplers() { return {independent()}; }
+
+}  // namespace varbench

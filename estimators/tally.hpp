@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "varbench/core/block.hpp"
+#include "varbench/estimators/estimate.hpp"
+
+namespace varbench {
+
+/// Gathers blocks of contributions into an estimate, with a rounding error that does not grow with N.
+class Tally {
+ public:
+  /// Adds the contributions `scale * values[i]`, with a scale above 0. Returns false if one is not finite.
+  [[nodiscard]] bool add(int count, const double* values, double scale = 1);
+
+  /// The mean of the contributions.
+  Estimate finish(double evaluations) const;
+
+ private:
+  Estimate seen_;
+  double sum_ = 0;
+  double lost_to_rounding_ = 0;
+  std::uint64_t count_ = 0;
+};
+
+}  // namespace varbench

@@ -1,0 +1,7 @@
+#include "varbench/integrands/analytic/analytic.hpp"
+
+namespace varbench {
+
+std::vector<IntegrandEntry> analytic_integrands() { return {}; }
+
+}  // namespace varbench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+namespace varbench {
+
+/// Either end may be infinite.
+struct Bounds {
+  double low = 0;
+  double high = 1;
+};
+
+/// Where a stage's points lie. It fixes the measure of f and of every pdf: volume in a box, and solid angle
+/// over directions, which are unit vectors (x, y, z) with z up.
+struct Domain {
+  enum class Shape { box, hemisphere, sphere };
+
+  Shape shape = Shape::box;
+  /// One for each axis of a box.
+  std::vector<Bounds> bounds;
+
+  static Domain box(std::vector<Bounds> bounds) { return {Shape::box, std::move(bounds)}; }
+  static Domain cube(int dimension, Bounds side = {}) { return box(std::vector(dimension, side)); }
+  static Domain hemisphere() { return {Shape::hemisphere, {}}; }
+  static Domain sphere() { return {Shape::sphere, {}}; }
+
+  bool is_box() const { return shape == Shape::box; }
+  /// Columns that a point takes.
+  int coordinates() const { return is_box() ? static_cast<int>(bounds.size()) : 3; }
+  /// Degrees of freedom.
+  int dimension() const { return is_box() ? coordinates() : 2; }
+  bool is_bounded() const;
+  /// Volume or solid angle.
+  double measure() const;
+};
+
+}  // namespace varbench

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "varbench/core/block.hpp"
+#include "varbench/core/options.hpp"
+#include "varbench/integrands/domain.hpp"
+
+// Functions and warps are called from many threads at once. kernel.hpp makes them from formulas.
+
+namespace varbench {
+
+inline constexpr int max_dimension = 10'000;
+
+/// A stage's value is added + factor * (the rest, given `next`). The last stage writes `added` alone.
+struct StageValues {
+  double* added = nullptr;
+  double* factor = nullptr;
+  Columns next = {};
+};
+
+class StageFunction {
+ public:
+  virtual ~StageFunction() = default;
+  virtual void evaluate(int count, ConstColumns state, ConstColumns x, StageValues out) const = 0;
+};
+
+class Warp {
+ public:
+  virtual ~Warp() = default;
+
+  /// Maps uniforms to points of the domain, and gives their pdf. A pdf of 0 means no sample, which scores 0
+  /// whatever `x` holds; that is also how a point outside the domain is reported.
+  virtual void sample(int count, ConstColumns state, ConstColumns u, Columns x, double* pdf) const = 0;
+
+  /// At any points of the domain. It integrates to the chance of giving a sample.
+  virtual void pdf(int count, ConstColumns state, ConstColumns x, double* pdf) const = 0;
+
+  /// x = u with pdf 1, so that callers can skip the call.
+  virtual bool is_identity() const { return false; }
+};
+
+/// A way to draw a stage's points.
+struct Technique {
+  std::string name;
+  int uniforms = 1;
+  /// Whether the pdf is positive wherever `added` or `factor` is not 0.
+  bool covers = true;
+  std::shared_ptr<const Warp> warp;
+  /// Var(f / pdf), where a single stage has a closed form for it. It may be infinite.
+  std::optional<double> variance = {};
+};
+
+struct Stage {
+  Domain domain;
+  std::shared_ptr<const StageFunction> function;
+  /// What `plain` uses; it always covers. On a bounded domain it is `uniform`.
+  Technique base;
+  /// The declared techniques, which leave out `base`.
+  std::vector<Technique> techniques = {};
+  /// Whether the declared techniques cover f between them, though none may alone.
+  bool techniques_cover_together = true;
+  /// The technique along which a path goes on under MIS. If empty, the first that covers.
+  std::string continuing = {};
+  /// Columns of the state that the next stage reads.
+  int next_state_size = 0;
+  /// The cost of one sample relative to the other stages. It is declared, so that runs can be repeated.
+  double cost = 1;
+
+  /// A declared technique or the base one; null if there is none of that name.
+  const Technique* find_technique(std::string_view name) const;
+};
+
+/// A function on a single stage's domain whose integral is known.
+struct Control {
+  std::string name;
+  std::shared_ptr<const StageFunction> function;
+  double exact = 0;
+};
+
+struct Integrand {
+  std::vector<Stage> stages;
+  double exact = 0;
+  /// A bound on the error of `exact`, where that is no closed form.
+  double exact_error = 0;
+  /// The integral of |f|, to which errors are relative where `exact` is 0.
+  std::optional<double> absolute_integral = {};
+  /// Of one sample of `plain`, where it has a closed form. It may be infinite.
+  std::optional<double> variance = {};
+  std::vector<Control> controls = {};
+  /// A throughput that counts as large; adaptive roulette and `truncate` measure against it by default.
+  double throughput_scale = 1;
+  /// The relative bias that counts as none, where the integrand asks for more than the suite does.
+  std::optional<double> bias_tolerance = {};
+
+  bool is_staged() const { return stages.size() > 1; }
+  /// Degrees of freedom over all stages.
+  int dimension() const;
+  /// Columns of the state that a stage reads.
+  int state_size(std::size_t stage) const { return stage == 0 ? 0 : stages[stage - 1].next_state_size; }
+  /// The declared techniques of all stages, each name once.
+  std::vector<std::string> technique_names() const;
+};
+
+/// A stage on a bounded domain, with `uniform` as its base technique.
+Stage bounded_stage(Domain domain, std::shared_ptr<const StageFunction> function,
+                    std::vector<Technique> techniques = {});
+
+struct IntegrandEntry {
+  static constexpr std::string_view kind = "integrand";
+
+  std::string name;
+  std::string summary;
+  /// f and its domain as plain text, in terms of the options.
+  std::string formula;
+  std::vector<std::string> tags;
+  std::vector<Option> options = {};
+  std::function<Integrand(const Options&)> make;
+};
+
+}  // namespace varbench

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "varbench/core/lanes.hpp"
+#include "varbench/integrands/integrand.hpp"
+
+// Turns formulas, each written once for any number type, into the block interfaces of integrand.hpp.
+
+namespace varbench {
+inline namespace VARBENCH_ISA {
+
+/// The coordinates of one point, or of a vector of points.
+template <class Real>
+class Point {
+ public:
+  Point(ConstColumns columns, int index) : columns_(columns), index_(index) {}
+
+  Real operator[](int axis) const { return load<Real>(columns_[axis] + index_); }
+  int size() const { return columns_.size; }
+
+ private:
+  ConstColumns columns_;
+  int index_;
+};
+
+/// Coordinates to be written: `x[0] = ...`.
+template <class Real>
+class Output {
+ public:
+  struct Slot {
+    double* address;
+    Slot& operator=(Real value) {
+      store(address, value);
+      return *this;
+    }
+  };
+
+  Output(Columns columns, int index) : columns_(columns), index_(index) {}
+
+  Slot operator[](int axis) const { return {columns_[axis] + index_}; }
+  int size() const { return columns_.size; }
+  /// What has been written.
+  Point<Real> point() const { return {columns_, index_}; }
+
+ private:
+  Columns columns_;
+  int index_;
+};
+
+/// What a stage before the last returns.
+template <class Real>
+struct Step {
+  Real added;
+  Real factor;
+};
+
+/// Calls `body.operator()<Real>(i)` over a block: a lone point as `double`, and any more as `Lanes`.
+template <class Body>
+void for_points(int count, Body body) {
+  if (count == 1) return body.template operator()<double>(0);
+  for_lanes(count, [&](int i) { body.template operator()<Lanes>(i); });
+}
+
+template <class Formula>
+class FormulaFunction final : public StageFunction {
+ public:
+  explicit FormulaFunction(Formula formula) : formula_(std::move(formula)) {}
+
+  void evaluate(int count, ConstColumns states, ConstColumns points, StageValues out) const override {
+    for_points(count, [=, &f = formula_]<class Real>(int i) {
+      const Point<Real> state(states, i);
+      const Point<Real> x(points, i);
+      const Output<Real> next(out.next, i);
+      if constexpr (requires { f(x); }) {
+        store(out.added + i, Real(f(x)));
+      } else if constexpr (requires { f(state, x); }) {
+        store(out.added + i, Real(f(state, x)));
+      } else {
+        const Step<Real> step = f(state, x, next);
+        store(out.added + i, step.added);
+        store(out.factor + i, step.factor);
+      }
+    });
+  }
+
+ private:
+  Formula formula_;
+};
+
+template <class Density>
+class DensityWarp final : public Warp {
+ public:
+  explicit DensityWarp(Density density) : density_(std::move(density)) {}
+
+  void sample(int count, ConstColumns states, ConstColumns uniforms, Columns points,
+              double* pdf) const override {
+    for_points(count, [=, &density = density_]<class Real>(int i) {
+      const Point<Real> u(uniforms, i);
+      const Output<Real> x(points, i);
+      if constexpr (requires { density.sample(u, x); }) {
+        store(pdf + i, Real(density.sample(u, x)));
+      } else {
+        store(pdf + i, Real(density.sample(Point<Real>(states, i), u, x)));
+      }
+    });
+  }
+
+  void pdf(int count, ConstColumns states, ConstColumns points, double* pdf) const override {
+    for_points(count, [=, &density = density_]<class Real>(int i) {
+      const Point<Real> x(points, i);
+      if constexpr (requires { density.pdf(x); }) {
+        store(pdf + i, Real(density.pdf(x)));
+      } else {
+        store(pdf + i, Real(density.pdf(Point<Real>(states, i), x)));
+      }
+    });
+  }
+
+ private:
+  Density density_;
+};
+
+/// From `Real f(x)` or `Real f(state, x)` for a last stage, or `Step<Real> f(state, x, next)` for another.
+template <class Formula>
+std::shared_ptr<const StageFunction> make_function(Formula formula) {
+  return std::make_shared<FormulaFunction<Formula>>(std::move(formula));
+}
+
+/// From an object with `Real sample([state,] u, x)`, which writes x and returns its pdf, and
+/// `Real pdf([state,] x)`.
+template <class Density>
+std::shared_ptr<const Warp> make_warp(Density density) {
+  return std::make_shared<DensityWarp<Density>>(std::move(density));
+}
+
+}  // namespace VARBENCH_ISA
+}  // namespace varbench

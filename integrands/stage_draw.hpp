@@ -1,0 +1,46 @@
+#pragma once
+
+#include <span>
+
+#include "varbench/integrands/integrand.hpp"
+
+namespace varbench {
+
+/// One block of a stage's samples, from uniforms to values, with the storage that this takes.
+class StageDraw {
+ public:
+  /// The stage must outlive this object.
+  explicit StageDraw(const Stage& stage);
+
+  /// Warps the uniforms, and fills `x` and `pdf`.
+  void sample(const Technique& technique, int count, ConstColumns state, ConstColumns u);
+  /// Evaluates the stage at `x`, and fills `added` and, before the last stage, `factor` and `next`.
+  void evaluate(int count, ConstColumns state);
+  /// Divides values by `pdf` in place. Where either is 0, the result is 0.
+  void divide_by_pdf(int count, double* values) const;
+
+  /// May refer to the caller's uniforms.
+  ConstColumns x() const { return x_; }
+  const double* pdf() const;
+  double* added() { return added_; }
+  double* factor() { return factor_; }
+  ConstColumns next() const { return next_; }
+
+ private:
+  Column pdf_;
+  Column added_;
+  Column factor_;
+  const StageFunction* function_;
+  Block points_;
+  Block next_;
+  ConstColumns x_;
+  bool identity_ = false;
+};
+
+/// Throws NonFinite, naming the point, if one of the values is NaN or infinite.
+void require_finite(int count, const double* values, std::span<const ConstColumns> stage_points);
+inline void require_finite(int count, const double* values, ConstColumns x) {
+  require_finite(count, values, std::span(&x, 1));
+}
+
+}  // namespace varbench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "varbench/integrands/integrand.hpp"
+
+namespace varbench {
+
+/// A value for each cell of a grid of equal measure on a bounded domain of one or two dimensions. The grid
+/// is that of equal_area.hpp: rows along axis 0, columns along axis 1, and one column in one dimension.
+struct DensityTable {
+  int rows = 1;
+  int columns = 1;
+  /// Row by row.
+  std::vector<double> values;
+};
+
+/// Fills `out` with a function's values at the points `x`.
+using BlockFunction = std::function<void(int count, ConstColumns x, double* out)>;
+
+/// Each cell's mean of the function, over a few points of the cell: 4,096 cells in one dimension, and 128 by
+/// 128 in two.
+DensityTable tabulate(const Domain& domain, const BlockFunction& function);
+
+/// Samples in proportion to the table, whose values must be finite, at least 0 and not all 0. It `covers` if
+/// none is 0.
+Technique tabulated_technique(std::string name, const Domain& domain, const DensityTable& table);
+
+}  // namespace varbench

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "varbench/core/value.hpp"
+
+// What a run finds. The report's JSON has the same names; what is empty here is null there.
+
+namespace varbench {
+
+/// At 95%.
+struct Interval {
+  double value = 0;
+  double low = 0;
+  double high = 0;
+};
+
+struct Warning {
+  std::string code;
+  /// The finding and its remedy.
+  std::string message;
+};
+
+/// What the gate needs of the replicates' errors (estimate - exact). Moments are kept as their roots, which
+/// stay in the range of a double whenever the errors do.
+struct ErrorSummary {
+  double mean = 0;
+  /// With divisor R - 1; 0 for a single replicate.
+  double standard_deviation = 0;
+  /// The fourth root of the fourth central moment.
+  double fourth_moment_root = 0;
+  /// The largest |errors|, falling: up to 32 in a report, and one in a baseline.
+  std::vector<double> largest;
+};
+
+struct Measurement {
+  std::uint64_t samples = 0;
+  std::uint64_t replicates = 0;
+  std::optional<double> evaluations;
+  double mean = 0;
+  std::optional<Interval> bias;
+  std::optional<Interval> variance;
+  std::optional<Interval> rmse;
+  std::optional<Interval> seconds;
+  std::optional<Interval> efficiency;
+  std::optional<double> predicted_variance;
+  ErrorSummary errors;
+};
+
+struct TimeToError {
+  double relative_error = 0;
+  /// Empty where a floor of bias forbids the target, or the curve says nothing about it.
+  std::optional<double> samples;
+  std::optional<Interval> seconds;
+  bool extrapolated = false;
+};
+
+enum class Verdict { no_bias_found, biased, inconclusive, failed };
+
+struct CellResult {
+  std::string id;
+  std::string integrand;
+  std::string estimator;
+  std::string sampler;
+  double exact = 0;
+  double exact_error = 0;
+  /// What relative errors are relative to: |exact|, or the integral of |f| where that is 0.
+  double error_scale = 1;
+  /// The relative bias that counts as none.
+  double bias_tolerance = 0;
+  bool expected_bias = false;
+  bool oracle = false;
+  Verdict verdict = Verdict::no_bias_found;
+  /// With `no_bias_found`: the relative bias that the cell rules out.
+  std::optional<double> bias_ruled_out;
+  std::vector<Warning> warnings;
+  /// The slope of log RMSE against log N.
+  std::optional<Interval> rate;
+  std::vector<TimeToError> time_to_error;
+  std::vector<Measurement> measurements;
+};
+
+struct Skipped {
+  std::string id;
+  std::string reason;
+};
+
+/// Values at the middles of a regular grid, row by row; x1 (or the azimuth) runs along a row.
+struct Picture {
+  struct Layer {
+    /// "f", or a technique's name for its pdf.
+    std::string name;
+    std::vector<std::optional<double>> values;
+  };
+  struct Axis {
+    std::string name;
+    double low = 0;
+    double high = 1;
+    int points = 0;
+  };
+
+  /// One or two.
+  std::vector<Axis> axes;
+  std::vector<Layer> layers;
+};
+
+/// An integrand, estimator or sampler that cells name by its id.
+struct Described {
+  std::string id;
+  std::string label;
+  /// The entry's name in its registry.
+  std::string use;
+  /// An object with every option.
+  Value options;
+};
+
+struct DescribedIntegrand : Described {
+  std::string summary;
+  std::string formula;
+  std::vector<std::string> tags;
+  int dimension = 0;
+  std::optional<Picture> picture;
+};
+
+struct Results {
+  std::vector<DescribedIntegrand> integrands;
+  std::vector<Described> estimators;
+  std::vector<Described> samplers;
+  std::vector<CellResult> cells;
+  std::vector<Skipped> skipped;
+};
+
+}  // namespace varbench
