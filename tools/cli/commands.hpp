@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "varbench/tools/cli/command.hpp"
+
+namespace varbench {
+
+// Each is defined in the file of its name.
+
+/// In the order of the help.
+inline std::vector<Command> all_commands() {
+  return {
+      // Finding out what there is.
+
+      // Measuring.
+
+      // Reading reports.
+
+      // Guarding against regressions.
+
+      // Pictures.
+
+      // Estimates from other programs.
+  };
+}
+
+}  // namespace varbench
