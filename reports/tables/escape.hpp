@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Names come from users, and must stay text wherever we write them.
+
+namespace varbench {
+
+/// Spells out control characters, such as `\x1b`. The Markdown, LaTeX and XML forms do so too.
+std::string escape_terminal(std::string_view text);
+
+/// For running text and table cells, but not inside a code span.
+std::string escape_markdown(std::string_view text);
+
+std::string escape_latex(std::string_view text);
+
+/// For elements and for attributes in either kind of quotes.
+std::string escape_xml(std::string_view text);
+
+/// One field, quoted where needed. Text that a spreadsheet would run as a formula gets a leading `'`.
+std::string escape_csv(std::string_view text);
+
+/// One word of a POSIX shell, quoted where needed.
+std::string escape_shell(std::string_view text);
+
+}  // namespace varbench

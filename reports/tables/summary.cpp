@@ -1,0 +1,81 @@
+#include "varbench/reports/tables/summary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "varbench/reports/tables/escape.hpp"
+#include "varbench/reports/tables/table.hpp"
+
+namespace varbench {
+namespace {
+
+constexpr std::size_t summary_row_budget = 240;
+constexpr std::size_t fewest_summary_rows = 3;
+
+std::string cells_text(std::size_t count) { return fmt::format("{} cell{}", count, count == 1 ? "" : "s"); }
+
+std::string totals_text(const Report& report) {
+  std::string text = cells_text(report.cells.size());
+  const auto add = [&](std::string_view kind, Verdict verdict, auto&& also) {
+    const auto count = std::ranges::count_if(
+        report.cells, [&](const CellResult& cell) { return cell.verdict == verdict && also(cell); });
+    if (count > 0) text += fmt::format(", {} {}", count, kind);
+  };
+  const auto any = [](const CellResult&) { return true; };
+  add("with no bias found", Verdict::no_bias_found, any);
+  add("biased as theory expects", Verdict::biased, [](const CellResult& cell) { return cell.expected_bias; });
+  add("biased against theory", Verdict::biased, [](const CellResult& cell) { return !cell.expected_bias; });
+  add("inconclusive", Verdict::inconclusive, any);
+  add("failed", Verdict::failed, any);
+  if (!report.skipped.empty()) {
+    text += fmt::format("; {} skipped, for the reasons that the report gives", report.skipped.size());
+  }
+  return text + ".\n";
+}
+
+}  // namespace
+
+std::string summary_text(const Report& report) {
+  const std::array sources{Source{.report = report}};
+  const std::vector<Ranking> rankings = rank_cells(sources);
+  std::vector<Table> tables;
+  tables.reserve(rankings.size());
+  for (const Ranking& ranking : rankings) {
+    tables.push_back(
+        ranking_table(ranking, std::max(fewest_summary_rows, summary_row_budget / rankings.size())));
+  }
+  const bool shortened =
+      std::ranges::any_of(tables, [](const Table& table) { return !table.footer.empty(); });
+  return terminal_text(tables) + std::string(ranking_key) +
+         (shortened ? " `varbench show` prints every row.\n" : "\n") + totals_text(report);
+}
+
+std::string warnings_text(const Report& report) {
+  struct Occurrences {
+    std::size_t cells = 0;
+    const CellResult* latest = nullptr;
+    std::string example;
+  };
+  std::map<std::string_view, Occurrences> kinds;
+  for (const CellResult& cell : report.cells) {
+    for (const Warning& warning : cell.warnings) {
+      Occurrences& kind = kinds[warning.code];
+      if (kind.cells == 0) {
+        kind.example = fmt::format("{}:\n  {}", escape_terminal(cell.id), escape_terminal(warning.message));
+      }
+      if (std::exchange(kind.latest, &cell) != &cell) ++kind.cells;
+    }
+  }
+  std::string text;
+  for (const auto& [code, kind] : kinds) {
+    text += fmt::format("warning: {} in {}{}\n", escape_terminal(code),
+                        kind.cells == 1 ? "" : cells_text(kind.cells) + ", such as ", kind.example);
+  }
+  return text;
+}
+
+}  // namespace varbench

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "varbench/reports/report.hpp"
+
+namespace varbench {
+
+/// What a run prints on stdout: a ranked block for each integrand, shortened in a large report.
+std::string summary_text(const Report& report);
+
+/// What it prints on stderr: each kind of warning once, with its count, an example and its remedy. Empty if
+/// there are none.
+std::string warnings_text(const Report& report);
+
+}  // namespace varbench

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "varbench/reports/tables/ranking.hpp"
+
+namespace varbench {
+
+/// Plain text, which each format escapes in its own way.
+struct Table {
+  struct Column {
+    std::string heading;
+    bool numeric = true;
+    std::vector<std::string> entries;
+  };
+
+  std::string title;
+  std::string caption;
+  /// All of one length; never empty.
+  std::vector<Column> columns;
+  /// What was left out, if anything.
+  std::string footer;
+};
+
+inline constexpr std::string_view ranking_key =
+    "= marks a tie within the 95% intervals, and ≈ an extrapolation beyond the measured N.";
+
+/// Past `max_rows`, it keeps the best cells, the reference and what went wrong, and counts the rest.
+Table ranking_table(const Ranking& ranking, std::size_t max_rows);
+
+/// Three digits and a unit: `12.3 µs`.
+std::string duration_text(double seconds);
+
+std::string terminal_text(std::span<const Table> tables);
+std::string markdown_text(std::span<const Table> tables);
+/// Needs the packages booktabs and longtable.
+std::string latex_text(std::span<const Table> tables);
+
+}  // namespace varbench

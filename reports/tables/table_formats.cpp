@@ -1,0 +1,91 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "varbench/reports/tables/escape.hpp"
+#include "varbench/reports/tables/table.hpp"
+
+namespace varbench {
+namespace {
+
+/// The columns that the text takes in a terminal, where Chinese letters take two. fmt pads by that measure.
+std::size_t display_width(const std::string& text) {
+  const std::size_t ample = 2 * text.size() + 1;
+  return ample + text.size() - fmt::formatted_size("{:<{}}", text, ample);
+}
+
+using TextEscape = std::string (*)(std::string_view);
+
+/// The headings, then the rows: escaped, padded to a common width and joined.
+std::vector<std::string> aligned_lines(const Table& table, TextEscape escape_text, TextEscape escape_number,
+                                       std::string_view separator) {
+  std::vector<std::string> lines(table.columns.front().entries.size() + 1);
+  for (const Table::Column& column : table.columns) {
+    std::vector<std::string> texts{escape_text(column.heading)};
+    std::ranges::transform(column.entries, std::back_inserter(texts),
+                           column.numeric ? escape_number : escape_text);
+    const std::size_t width = display_width(std::ranges::max(texts, {}, display_width));
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::string padding(width - display_width(texts[i]), ' ');
+      if (&column != &table.columns.front()) lines[i] += separator;
+      lines[i] += column.numeric ? padding + texts[i] : texts[i] + padding;
+    }
+  }
+  return lines;
+}
+
+/// Sets `1.20e-05` as a power of ten, and a minus sign as one.
+std::string latex_number(std::string_view text) {
+  const std::size_t exponent = text.find('e');
+  if (exponent == std::string_view::npos) {
+    return text.starts_with('-') ? fmt::format("${}$", text) : escape_latex(text);
+  }
+  std::size_t length = 0;
+  const int power = std::stoi(std::string(text.substr(exponent + 1)), &length);
+  return fmt::format("{}${{}}\\cdot10^{{{}}}${{}}{}", escape_latex(text.substr(0, exponent)), power,
+                     escape_latex(text.substr(exponent + 1 + length)));
+}
+
+}  // namespace
+
+std::string terminal_text(std::span<const Table> tables) {
+  std::string text;
+  for (const Table& table : tables) {
+    text += fmt::format("{}\n  {}\n", escape_terminal(table.title), escape_terminal(table.caption));
+    for (const std::string& line : aligned_lines(table, escape_terminal, escape_terminal, "  ")) {
+      text += fmt::format("  {}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+    text += table.footer.empty() ? "\n" : fmt::format("  {}.\n\n", table.footer);
+  }
+  return text;
+}
+
+std::string markdown_text(std::span<const Table> tables) {
+  std::string text;
+  for (const Table& table : tables) {
+    text += fmt::format("### {}\n\n{}\n\n", escape_markdown(table.title), escape_markdown(table.caption));
+    const std::vector<std::string> lines = aligned_lines(table, escape_markdown, escape_markdown, " | ");
+    text += fmt::format("| {} |\n|", lines.front());
+    for (const Table::Column& column : table.columns) text += column.numeric ? " ---: |" : " :--- |";
+    text += fmt::format("\n| {} |\n\n", fmt::join(lines.begin() + 1, lines.end(), " |\n| "));
+  }
+  return text;
+}
+
+std::string latex_text(std::span<const Table> tables) {
+  std::string text = "% Needs \\usepackage{booktabs,longtable}.\n";
+  for (const Table& table : tables) {
+    std::string alignment;
+    for (const Table::Column& column : table.columns) alignment += column.numeric ? 'r' : 'l';
+    const std::vector<std::string> lines = aligned_lines(table, escape_latex, latex_number, " & ");
+    text += fmt::format(
+        "\n\\begin{{longtable}}{{{}}}\n\\caption{{{}. {}}} \\\\\n\\toprule\n{} \\\\\n\\midrule\n{} \\\\\n"
+        "\\bottomrule\n\\end{{longtable}}\n",
+        alignment, escape_latex(table.title), escape_latex(table.caption), lines.front(),
+        fmt::join(lines.begin() + 1, lines.end(), " \\\\\n"));
+  }
+  return text;
+}
+
+}  // namespace varbench
