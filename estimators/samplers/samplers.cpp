@@ -4,6 +4,6 @@
 
 namespace varbench {
 
-std::vector<SamplerEntry> built_in_samplers() { return {independent()}; }
+std::vector<SamplerEntry> built_in_samplers() { return {independent(), jittered(), sobol()}; }
 
 }  // namespace varbench

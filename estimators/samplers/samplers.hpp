@@ -6,6 +6,9 @@
 
 namespace varbench {
 
+SamplerEntry jittered();
+SamplerEntry sobol();
+
 /// In the order that `list` shows them.
 std::vector<SamplerEntry> built_in_samplers();
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "varbench/estimators/samplers/words.hpp"
+
+namespace varbench {
+
+/// The unit cube as any number of boxes of equal volume. The first axis is cut into slabs, each as wide as
+/// its share of the boxes; the second axis cuts each slab likewise, and so on. k^d boxes make the k^d grid.
+class Boxes {
+ public:
+  explicit Boxes(int dimension) : dimension_(dimension) {}
+
+  void resize(Count size);
+
+  /// Takes the number of each point's box.
+  void select(const Words<Count>& boxes, int count);
+
+  /// Moves a uniform number for each point into its box's extent on `axis`. Axes must rise after `select`.
+  void place(int axis, double* column);
+
+ private:
+  struct Cut {
+    double slabs;
+    /// All slabs so far hold as many boxes as each other.
+    bool even;
+    /// The boxes in each slab after an even cut.
+    double boxes_left;
+  };
+
+  void cut_next_axis(double* column);
+
+  int dimension_;
+  Count size_ = 0;
+  /// Ends where each slab is a single box.
+  std::vector<Cut> cuts_;
+
+  int count_ = 0;
+  int next_axis_ = 0;
+  /// For each point: its box's number within its slab, and the number of boxes in that slab.
+  Column ranks_, totals_;
+  Column skipped_;
+};
+
+}  // namespace varbench

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "varbench/estimators/samplers/sobol_matrices.hpp"
+#include "varbench/estimators/samplers/words.hpp"
+
+namespace varbench {
+
+/// The binary digits that tell `size` indices apart.
+constexpr int index_digits(Count size) { return size < 2 ? 0 : static_cast<int>(std::bit_width(size - 1)); }
+
+/// One axis of a digital net. Each aligned block of points is the first one, XOR a single word.
+template <class Word>
+class DigitalAxis {
+ public:
+  /// Has room for indices of this many digits.
+  explicit DigitalAxis(int digits)
+      : table_(std::clamp<std::size_t>(std::size_t{1} << digits, 16, block_size)) {}
+
+  /// Reads `column(j)` for each digit.
+  template <class ColumnOf>
+  void assign(int digits, ColumnOf column) {
+    for (int j = 0; j < digits; ++j) matrix_[j] = column(j);
+    Word* table = table_.data();
+    for (int i = 1; i < group; ++i) table[i] = table[i & (i - 1)] ^ matrix_[std::countr_zero(unsigned(i))];
+    for (int j = group_digits; j < digits && (1 << j) < block_size; ++j) {
+      const Word step = matrix_[j];
+      Word* second_half = table + (1 << j);
+      for_words<Word>(1 << j, [&](auto i) { second_half[i] = table[i] ^ step; });
+    }
+  }
+
+  /// Calls `body(i, word)` with each point's digits, XOR `shift`.
+  template <class Body>
+  [[gnu::always_inline]] void for_points(Indices indices, Word shift, Body body) const {
+    const Word* table = table_.data();
+    const Count skipped = indices.first % block_size;
+    const Word here = shift ^ at(indices.first - skipped);
+    if (indices.offsets == nullptr && skipped == 0) {
+      for_words<Word>(indices.count, [&](auto i) { body(i, table[i] ^ here); });
+      return;
+    }
+    const Word next = shift ^ at(indices.first - skipped + block_size);
+    const std::size_t last = table_.size() - 1;
+    for_offsets(indices, [&](auto i, auto offset) {
+      body(i, table[(skipped + offset) & last] ^ (skipped + offset < block_size ? here : next));
+    });
+  }
+
+ private:
+  static constexpr int group_digits = 4;
+  static constexpr int group = 1 << group_digits;
+
+  Word at(Count index) const {
+    Word word = 0;
+    for (; index != 0; index &= index - 1) word ^= matrix_[std::countr_zero(index)];
+    return word;
+  }
+
+  DigitMatrix<Word> matrix_{};
+  std::vector<Word> table_;
+};
+
+}  // namespace varbench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <utility>
+
+#include "varbench/core/lanes.hpp"
+#include "varbench/estimators/samplers/words.hpp"
+
+namespace varbench {
+inline namespace VARBENCH_ISA {
+
+/// Divides whole numbers below 2^50, held as doubles, by multiplying.
+class Divisor {
+ public:
+  explicit Divisor(double value) : value_(value), inverse_(1 / value) {}
+
+  double value() const { return value_; }
+
+  /// The quotient and the remainder. The half keeps a multiple of the divisor from rounding down.
+  std::pair<Lanes, Lanes> divide(Lanes whole) const {
+    const Lanes quotient = floor((whole + 0.5) * inverse_);
+    return {quotient, whole - quotient * value_};
+  }
+
+  /// The point at `fraction` of a cell, among this many equal cells of [0, 1). The sum may round up to 1.
+  Lanes in_cell(Lanes cell, Lanes fraction) const {
+    return min((cell + fraction) * inverse_, Lanes(below_one));
+  }
+
+ private:
+  double value_;
+  double inverse_;
+};
+
+}  // namespace VARBENCH_ISA
+}  // namespace varbench

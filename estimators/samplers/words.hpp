@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "varbench/estimators/samplers/sampler.hpp"
+
+// Integer work is written as plain loops, which compilers vectorise at every width. xsimd 8 would multiply
+// 64-bit words one at a time.
+
+namespace varbench {
+
+/// An integer for each point of a block.
+template <class Word>
+struct alignas(block_alignment) Words : std::array<Word, block_size> {};
+
+/// Calls `body(i)` for `count` points and their padding. Calls must not depend on each other. Words of 32
+/// bits fill a vector only at twice a column's padding, which `Words` has room for.
+template <class Word = std::uint64_t, class Body>
+[[gnu::always_inline]] inline void for_words(int count, Body body) {
+  constexpr int group = block_alignment / sizeof(Word);
+  const std::ptrdiff_t end = (count + group - 1) & -group;
+#if defined(__clang__)
+#pragma clang loop vectorize(assume_safety)
+#else
+#pragma GCC ivdep
+#endif
+  for (std::ptrdiff_t i = 0; i < end; ++i) body(i);
+}
+
+/// Calls `body(i, offset)`, where point i has the index `indices.first + offset`.
+template <class Body>
+[[gnu::always_inline]] inline void for_offsets(Indices indices, Body body) {
+  if (indices.offsets == nullptr) {
+    for_words(indices.count, [&](auto i) { body(i, static_cast<std::uint64_t>(i)); });
+  } else {
+    for_words(indices.count, [&](auto i) { body(i, static_cast<std::uint64_t>(indices.offsets[i])); });
+  }
+}
+
+inline void list_indices(Indices indices, Words<Count>& out) {
+  for_offsets(indices, [&](auto i, auto offset) { out[i] = indices.first + static_cast<Count>(offset); });
+}
+
+inline constexpr double below_one = 1 - 0x1p-53;
+
+/// The top 52 bits of a binary fraction, plus 1.
+constexpr double one_plus_fraction(std::uint64_t bits) {
+  return std::bit_cast<double>((bits >> 12) | std::bit_cast<std::uint64_t>(1.0));
+}
+
+/// The middle of the fraction's cell, one of 2^52: never 0 or 1, and with no rounding bias.
+constexpr double centred_fraction(std::uint64_t bits) { return one_plus_fraction(bits) - below_one; }
+
+/// An axis has two keys: one arranges its cells, and one places each point in its cell.
+constexpr Key cells_key(Key key, int axis) { return key.child(2 * static_cast<std::uint64_t>(axis)); }
+constexpr Key jitter_key(Key key, int axis) { return key.child(2 * static_cast<std::uint64_t>(axis) + 1); }
+
+/// Random bits addressed by a point's index: SplitMix64, with the counters shared by all axes.
+class Jitter {
+ public:
+  void select(Indices indices) {
+    count_ = indices.count;
+    for_offsets(indices, [&](auto i, auto offset) { counters_[i] = (indices.first + offset) * golden_step; });
+  }
+
+  std::uint64_t bits(Key key, std::ptrdiff_t i) const { return mix_bits(key.bits() + counters_[i]); }
+
+  void write_uniform(Key key, double* column) const {
+    for_words(count_, [&](auto i) { column[i] = centred_fraction(bits(key, i)); });
+  }
+
+ private:
+  Words<std::uint64_t> counters_{};
+  int count_ = 0;
+};
+
+}  // namespace varbench
