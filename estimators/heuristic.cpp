@@ -5,6 +5,10 @@
 namespace varbench {
 namespace {
 
+// A technique's `sample` and `pdf` may round differently. Where two terms are in an exact ratio over a whole
+// region, a sharp comparison could then give a point to both techniques or to neither.
+constexpr double within_rounding = 1 - 1e-9;
+
 Lanes largest_term(ConstColumns terms, int i) {
   Lanes largest = load(terms[0] + i);
   for (int k = 1; k < terms.size; ++k) largest = max(largest, load(terms[k] + i));
@@ -60,8 +64,9 @@ class MaximumHeuristic final : public Heuristic {
   void weigh(int count, ConstColumns terms, int chosen, double* weight) const override {
     for_lanes(count, [=](int i) {
       const Lanes own = load(terms[chosen] + i);
-      auto wins = own >= largest_term(terms, i);
-      for (int k = 0; k < chosen; ++k) wins = wins && own > load(terms[k] + i);
+      const Lanes tied = within_rounding * largest_term(terms, i);
+      Mask wins = own >= tied;
+      for (int k = 0; k < chosen; ++k) wins = wins && load(terms[k] + i) < tied;
       store(weight + i, indicator(wins));
     });
   }
@@ -90,7 +95,7 @@ std::vector<HeuristicEntry> built_in_heuristics() {
        .summary = "As balance, without the terms below `cutoff` times the largest.",
        .make =
            [](const Options& options) {
-             return scored([cutoff = options.number("cutoff")](Lanes term, Lanes largest) {
+             return scored([cutoff = within_rounding * options.number("cutoff")](Lanes term, Lanes largest) {
                return select(term < cutoff * largest, 0.0, term);
              });
            }},

@@ -48,9 +48,11 @@ struct Plan {
   const Integrand* integrand = nullptr;
   std::vector<StagePlan> stages;
   bool expected_bias = false;
-  /// A path that has passed this stage's gate runs it, and the rest, `splits` times.
+  /// A path that has passed this stage's gate runs it, and the rest, `splits` times. Stage 0 is never split.
   std::size_t split_stage = 0;
   Count splits = 1;
+  /// Each estimate chooses its own number, up to `splits`.
+  bool pilot_chooses_splits = false;
 
   /// Whether each technique has samples of its own, counted by `allot`.
   bool divides_budget() const { return stages.size() == 1 && !stages[0].picks_one; }

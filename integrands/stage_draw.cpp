@@ -20,14 +20,16 @@ void StageDraw::evaluate(int count, ConstColumns state) {
   function_->evaluate(count, state, x_, {.added = added_, .factor = factor_, .next = next_});
 }
 
-const double* StageDraw::pdf() const {
+const double* column_of_ones() {
   static constexpr Column ones = [] {
     Column column;
     column.values.fill(1);
     return column;
   }();
-  return identity_ ? ones : pdf_;
+  return ones;
 }
+
+const double* StageDraw::pdf() const { return identity_ ? column_of_ones() : pdf_; }
 
 void StageDraw::divide_by_pdf(int count, double* values) const {
   if (identity_) return;

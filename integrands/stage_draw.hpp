@@ -37,6 +37,8 @@ class StageDraw {
   bool identity_ = false;
 };
 
+const double* column_of_ones();
+
 /// Throws NonFinite, naming the point, if one of the values is NaN or infinite.
 void require_finite(int count, const double* values, std::span<const ConstColumns> stage_points);
 inline void require_finite(int count, const double* values, ConstColumns x) {

@@ -6,7 +6,18 @@
 
 namespace varbench {
 
+EstimatorEntry plain_entry();
+EstimatorEntry importance_entry();
+EstimatorEntry mis_entry();
+EstimatorEntry mis_one_sample_entry();
+EstimatorEntry roulette_entry();
+EstimatorEntry splitting_entry();
+EstimatorEntry truncate_entry();
+
 /// The estimators that build or edit a plan for the executor.
-std::vector<EstimatorEntry> plan_estimators();
+inline std::vector<EstimatorEntry> plan_estimators() {
+  return {plain_entry(),    importance_entry(), mis_entry(),     mis_one_sample_entry(),
+          roulette_entry(), splitting_entry(),  truncate_entry()};
+}
 
 }  // namespace varbench

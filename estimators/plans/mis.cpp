@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "varbench/estimators/plans/compensation.hpp"
+#include "varbench/estimators/plans/plan_estimator.hpp"
+#include "varbench/estimators/plans/plans.hpp"
+#include "varbench/estimators/registries.hpp"
+#include "varbench/estimators/technique_choice.hpp"
+
+namespace varbench {
+namespace {
+
+std::vector<Option> mis_options() {
+  std::vector<Option> options{
+      {"heuristic", "The weights: balance, power, cutoff, maximum, average, or one of your own.", "balance"},
+      {"beta", "The exponent of the power heuristic, from 0 to 1000.", 2},
+      {"cutoff", "The fraction of the largest term below which the cutoff heuristic drops one.", 0.1}};
+  std::ranges::move(mixture_options(), std::back_inserter(options));
+  options.push_back({"compensate", "A technique whose pdf p is sharpened to max(0, p - delta)."});
+  options.push_back(
+      {"delta", "What compensation subtracts. Left out: 2 (1 - share) / the domain's measure."});
+  return options;
+}
+
+void check_mis_options(const Options& options) {
+  options.number("beta", 0, 1000);
+  options.number("cutoff", 0, 1);
+  if (options.has("delta")) {
+    if (options.number("delta") < 0) options.reject("delta", "give a number of at least 0");
+    if (!options.has("compensate")) options.reject("delta", "name a technique in `compensate` too");
+  }
+  if (options.has("compensate") && options.has("techniques")) {
+    const std::vector<std::string> names = options.texts("techniques");
+    const std::string target = options.text("compensate");
+    if (std::ranges::count(names, target) == 0) options.reject("compensate", "list it in `techniques` too");
+    if (names.size() == 1) {
+      options.reject("compensate",
+                     "not every technique can be compensated: add one that covers what is cut away");
+    }
+  }
+}
+
+void compensate(const Options& options, const Integrand& integrand, std::vector<Mixture>& mixtures) {
+  const std::string target = options.text("compensate");
+  require_technique(integrand, target);
+  bool found = false;
+  for (std::size_t i = 0; i < mixtures.size(); ++i) {
+    std::vector<Technique>& techniques = mixtures[i].techniques;
+    const auto chosen = std::ranges::find(techniques, target, &Technique::name);
+    if (chosen == techniques.end()) continue;
+    const Domain& domain = integrand.stages[i].domain;
+    if (!domain.is_bounded() || domain.dimension() > 2 || integrand.state_size(i) != 0) {
+      throw NotApplicable("compensation needs a table: one or two bounded dimensions, and no earlier state");
+    }
+    if (std::ranges::count(techniques, true, &Technique::covers) == (chosen->covers ? 1 : 0)) {
+      throw NotApplicable("no other technique covers what compensation cuts from '{}'", target);
+    }
+    const double share = mixtures[i].shares[chosen - techniques.begin()];
+    const double delta = options.has("delta") ? options.number("delta") : 2 * (1 - share) / domain.measure();
+    *chosen = compensated(*chosen, domain, delta);
+    found = true;
+  }
+  if (!found) throw NotApplicable("'{}' is not among the techniques that are mixed", target);
+}
+
+int continuing_technique(const Stage& stage, const std::vector<Technique>& techniques) {
+  auto chosen = std::ranges::find(techniques, stage.continuing, &Technique::name);
+  if (chosen == techniques.end()) chosen = std::ranges::find(techniques, true, &Technique::covers);
+  return chosen == techniques.end() ? 0 : static_cast<int>(chosen - techniques.begin());
+}
+
+Plan mis_plan(const Options& options, const Integrand& integrand, const Registries& registries,
+              bool picks_one) {
+  check_mis_options(options);
+  const auto heuristic =
+      registries.heuristics.at(options.choice("heuristic", registries.heuristics.names())).make(options);
+  std::vector<Mixture> mixtures = choose_mixtures(options, integrand);
+  if (options.has("compensate")) compensate(options, integrand, mixtures);
+  if (options.has("shares") && integrand.is_staged() && !picks_one) {
+    throw NotApplicable(
+        "on several stages each technique gets one sample a path; use mis-one-sample for shares");
+  }
+
+  Plan plan{.integrand = &integrand};
+  for (std::size_t i = 0; i < mixtures.size(); ++i) {
+    Mixture& mixture = mixtures[i];
+    const int continuing = continuing_technique(integrand.stages[i], mixture.techniques);
+    const bool goes_on_alone = !picks_one && i + 1 < mixtures.size();
+    plan.expected_bias |=
+        !mixture.covers || (goes_on_alone && !mixture.techniques[continuing].covers) ||
+        (!heuristic->follows_support() && !std::ranges::all_of(mixture.techniques, &Technique::covers));
+    const bool mixes = mixture.techniques.size() > 1;
+    plan.stages.push_back({.techniques = std::move(mixture.techniques),
+                           .shares = std::move(mixture.shares),
+                           .heuristic = mixes ? heuristic : nullptr,
+                           .picks_one = picks_one && mixes,
+                           .continuing = continuing});
+  }
+  return plan;
+}
+
+}  // namespace
+
+EstimatorEntry mis_entry() {
+  return {
+      .name = "mis",
+      .summary = "Multiple importance sampling: each technique gets its share of the samples, and weights.",
+      .options = mis_options(),
+      .make = [](const Options& options, const Integrand& integrand, const Registries& registries) {
+        return plan_estimator(mis_plan(options, integrand, registries, false));
+      }};
+}
+
+EstimatorEntry mis_one_sample_entry() {
+  return {.name = "mis-one-sample",
+          .summary = "Multiple importance sampling in which each sample picks its technique at random.",
+          .options = mis_options(),
+          .make = [](const Options& options, const Integrand& integrand, const Registries& registries) {
+            return plan_estimator(mis_plan(options, integrand, registries, true));
+          }};
+}
+
+}  // namespace varbench

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "varbench/estimators/plans/executor.hpp"
+
+namespace varbench {
+
+/// Chooses the splitting factor sqrt(V_within cost_outer / (V_between cost_inner)) from a few paths, each
+/// continued twice. The costs are those that the stages declare, so the choice can be repeated.
+class SplitPilot {
+ public:
+  /// Throws NotApplicable if the pilot would use up the budget.
+  SplitPilot(const Plan& plan, Count budget);
+
+  Count samples() const { return 2 * paths_; }
+  Count choose_splits(Key key);
+  /// Of the last choice.
+  double evaluations() const { return evaluations_; }
+
+ private:
+  Column first_values_;
+  Count paths_;
+  Executor executor_;
+  double cost_ratio_;
+  double evaluations_ = 0;
+};
+
+}  // namespace varbench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "varbench/integrands/integrand.hpp"
+
+namespace varbench {
+
+/// The cell is skipped, as another integrand of the suite may have the technique. If none has, it is a typo.
+struct UnknownTechnique : NotApplicable {
+  UnknownTechnique(std::string technique, const std::vector<std::string>& valid)
+      : NotApplicable("{}", unknown_name("technique", technique, valid).what()), name(std::move(technique)) {}
+
+  std::string name;
+};
+
+/// Throws UnknownTechnique unless some stage has a technique of this name.
+void require_technique(const Integrand& integrand, const std::string& name);
+
+/// The techniques that a stage mixes.
+struct Mixture {
+  std::vector<Technique> techniques;
+  /// Above 0, with sum 1.
+  std::vector<double> shares;
+  /// Whether they cover f between them.
+  bool covers = true;
+};
+
+/// The options `techniques` and `shares`.
+std::vector<Option> mixture_options();
+
+/// One mixture for each stage. Techniques with a share of 0 are left out.
+std::vector<Mixture> choose_mixtures(const Options& options, const Integrand& integrand);
+
+}  // namespace varbench

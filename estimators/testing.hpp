@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cmath>
+#include <string_view>
+#include <vector>
+
+#include "varbench/core/json.hpp"
+#include "varbench/core/testing.hpp"
+#include "varbench/estimators/registries.hpp"
+
+// For this project's tests alone. Entries are given as a name, or as the JSON of a suite file.
+
+namespace varbench {
+
+inline const Registries& test_registries() {
+  static const Registries registries = built_in_registries();
+  return registries;
+}
+
+inline Value test_entry(std::string_view text) {
+  return text.starts_with('{') ? parse_value(text) : Value(std::string(text));
+}
+
+inline Integrand test_integrand(std::string_view entry) {
+  return test_registries().make_integrand(test_registries().integrands.choose(test_entry(entry)));
+}
+
+inline std::shared_ptr<const Sampler> test_sampler(std::string_view entry) {
+  return test_registries().make_sampler(test_registries().samplers.choose(test_entry(entry)));
+}
+
+inline std::shared_ptr<const Estimator> test_estimator(std::string_view entry, const Integrand& integrand) {
+  return test_registries().make_estimator(test_registries().estimators.choose(test_entry(entry)), integrand);
+}
+
+/// The moments of replicates, with their standard errors.
+struct Replicated {
+  double mean = 0;
+  double mean_error = 0;
+  double variance = 0;
+  double variance_error = 0;
+  double evaluations = 0;
+};
+
+inline Replicated replicate(const Estimator& estimator, const Sampler& sampler, Count samples, int replicates,
+                            Key key = Key(1)) {
+  const auto run = estimator.prepare(sampler, samples);
+  Replicated found;
+  std::vector<double> values;
+  for (int r = 0; r < replicates; ++r) {
+    const Estimate estimate = run->estimate(key.for_replicate(r));
+    values.push_back(estimate.value);
+    found.mean += estimate.value / replicates;
+    found.evaluations += estimate.evaluations / replicates;
+  }
+  double fourth = 0;
+  for (const double value : values) {
+    const double squared = (value - found.mean) * (value - found.mean);
+    found.variance += squared / (replicates - 1);
+    fourth += squared * squared / replicates;
+  }
+  found.mean_error = std::sqrt(found.variance / replicates);
+  found.variance_error = std::sqrt(std::abs(fourth - found.variance * found.variance) / replicates);
+  return found;
+}
+
+}  // namespace varbench
