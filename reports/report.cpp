@@ -1,0 +1,115 @@
+#include "varbench/reports/report.hpp"
+
+#include <ctime>
+#include <fstream>
+
+#include <sys/utsname.h>
+
+#include "varbench/core/build_info.hpp"
+#include "varbench/core/files.hpp"
+#include "varbench/core/json.hpp"
+#include "varbench/reports/report_fields.hpp"
+
+namespace varbench {
+namespace {
+
+constexpr const char* report_format = "varbench-report";
+constexpr std::uintmax_t max_report_bytes = std::uintmax_t{4} << 30;
+
+std::string cpu_name() {
+  // Virtual machines give many generations one name, so the family and model are part of it.
+  std::string name;
+  std::string numbers;
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const std::string key = line.substr(0, line.find_first_of("\t:"));
+    const std::string value = line.substr(std::min(line.find(':') + 2, line.size()));
+    if (key == "model name") name = value;
+    if (key == "cpu family" || key == "model" || key == "CPU part") {
+      numbers += fmt::format("{}{} {}", numbers.empty() ? "" : ", ", key.substr(key.find(' ') + 1), value);
+    }
+  }
+  if (utsname system{}; name.empty() && uname(&system) == 0) name = system.machine;
+  return numbers.empty() ? name : fmt::format("{} ({})", name, numbers);
+}
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
+  return text.data();
+}
+
+Report parse_report(std::string_view text) {
+  // A fault in a cell waits until the file is known to be a report that this version should understand.
+  std::vector<CellResult> cells;
+  std::string fault;
+  const Value top = parse_streaming(text, "cells", [&](const Value& cell) {
+    try {
+      if (fault.empty()) cells.push_back(decode<CellResult>(cell));
+    } catch (const InputError& error) {
+      fault = fmt::format("cells[{}]: {}", cells.size(), error.what());
+    }
+  });
+  if (top["format"] != report_format) throw InputError(R"(its "format" is not "{}")", report_format);
+  if (const int version = at_place("version", [&] { return decode<int>(top["version"]); });
+      version > report_version) {
+    throw Error("is a report of version {}, and this varbench reads up to {}; upgrade varbench", version,
+                report_version);
+  }
+  if (!fault.empty()) throw InputError("{}", fault);
+  auto report = decode<Report>(top);
+  report.cells = std::move(cells);
+  return report;
+}
+
+}  // namespace
+
+template Value encode(const CellResult&);
+template CellResult decode(const Value&);
+
+Context current_context(std::string command) {
+  const BuildInfo build = build_info();
+  return {.cpu = cpu_name(),
+          .vector_width = build.vector_width,
+          .compiler = std::string(build.compiler),
+          .flags = std::string(build.flags),
+          .build_type = std::string(build.build_type),
+          .version = std::string(build.version),
+          .date = utc_now(),
+          .command = std::move(command)};
+}
+
+std::string report_text(const Report& report) {
+  std::string text = fmt::format(R"({{"format":"{}","version":{})", report_format, report_version);
+  for_each_field(report, [&]<class Field>(const char* name, const Field& field) {
+    text += fmt::format(",\n\"{}\":", name);
+    if constexpr (ListField<Field>) {
+      text += '[';
+      for (const auto& item : field)
+        (text += &item == field.data() ? "\n" : ",\n") += json_text(encode(item));
+      text += field.empty() ? "]" : "\n]";
+    } else {
+      text += json_text(encode(field));
+    }
+  });
+  text += "}\n";
+  return text;
+}
+
+Report read_report(const std::filesystem::path& path) {
+  const std::string text = read_file(path, max_report_bytes);
+  try {
+    return parse_report(text);
+  } catch (const InputError& error) {
+    // The parser's own remedy is for files that people write.
+    const std::string_view cause = error.what();
+    throw InputError("'{}' is not a complete varbench report ({}); make one with 'varbench run'",
+                     path.string(), cause.substr(0, cause.find(';')));
+  } catch (const Error& newer) {
+    throw InputError("'{}' {}", path.string(), newer.what());
+  }
+}
+
+}  // namespace varbench

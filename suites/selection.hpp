@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace varbench {
+
+/// Whether `glob` matches all of `text`. Only * and ? are special, so that an id matches itself.
+bool matches_glob(std::string_view glob, std::string_view text);
+
+/// Which of the ids the filters choose: all of them without a filter, and only that one where a filter is an
+/// id. An InputError names a filter that matches nothing.
+std::vector<bool> filter_ids(const std::vector<std::string_view>& ids,
+                             const std::vector<std::string>& filters);
+
+/// Gives each job to one of `shards`, counted from 0, so that their total costs are close.
+std::vector<std::uint64_t> balance_shards(const std::vector<double>& costs, std::uint64_t shards);
+
+/// The jobs' indices, from the costliest to the cheapest. Ties keep their order.
+std::vector<std::size_t> costliest_first(const std::vector<double>& costs);
+
+}  // namespace varbench

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "varbench/core/choice.hpp"
+
+// A suite file, read and checked. docs/suite-files.md describes the format.
+
+namespace varbench {
+
+struct Integrand;
+struct Registries;
+
+inline constexpr std::uintmax_t max_suite_bytes = 16 << 20;
+inline constexpr std::uint64_t max_seed = (std::uint64_t{1} << 53) - 1;
+inline constexpr std::uint64_t max_replicates = 1'000'000;
+/// Of `samples`, and of `target_errors`.
+inline constexpr std::size_t max_sizes = 64;
+/// Skipped ones included.
+inline constexpr std::size_t max_cells = 200'000;
+
+/// A suite as it was written: a file, a built-in suite, or the `suite` of a report.
+struct SuiteSource {
+  /// For messages.
+  std::string name;
+  Value value;
+  /// Where its relative paths start.
+  std::filesystem::path folder = {};
+};
+
+std::vector<std::string> built_in_suite_names();
+
+/// A built-in name, or else the path of a suite file or a report.
+SuiteSource read_suite(const std::string& name_or_path);
+
+/// What the command line puts in the place of the suite's own values, those of single integrands included.
+struct SuiteOverrides {
+  std::optional<std::uint64_t> seed = {};
+  std::vector<std::uint64_t> samples = {};
+  std::optional<std::uint64_t> replicates = {};
+  /// For a suite that gives none.
+  std::uint64_t default_replicates = 256;
+};
+
+/// A choice and where the suite made it, such as `estimators[2]`.
+struct PlacedChoice : Choice {
+  std::string place;
+};
+
+/// What a suite sets for all of its integrands, and each of them may set for itself.
+struct Settings {
+  /// Rising.
+  std::vector<std::uint64_t> samples;
+  std::uint64_t replicates = 0;
+  double bias_tolerance = 0;
+  std::shared_ptr<const std::vector<PlacedChoice>> estimators;
+  std::shared_ptr<const std::vector<PlacedChoice>> samplers;
+};
+
+struct SuiteIntegrand {
+  PlacedChoice choice;
+  std::string summary;
+  std::string formula;
+  std::vector<std::string> tags;
+  /// Costly where a reference value must be computed.
+  std::function<Integrand()> make;
+  Settings settings;
+};
+
+struct Suite {
+  std::string name;
+  std::uint64_t seed = 0;
+  std::vector<double> target_errors;
+  std::vector<SuiteIntegrand> integrands;
+  /// With every option written out: resolving it again gives this suite, from any folder.
+  Value resolved;
+};
+
+/// Expands sweeps and tags. An InputError names the file and the place. The registries must outlive the
+/// suite.
+Suite resolve_suite(const SuiteSource& source, const Registries& registries,
+                    const SuiteOverrides& overrides = {});
+
+/// A resolved suite whose paths start from `folder`, for a file there that moves with the files it names.
+Value relative_to_folder(const Value& resolved, const std::filesystem::path& folder);
+
+}  // namespace varbench
