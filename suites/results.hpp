@@ -40,6 +40,8 @@ struct Measurement {
   std::uint64_t samples = 0;
   std::uint64_t replicates = 0;
   std::optional<double> evaluations;
+  /// The standard deviation of a replicate's evaluations, which roulette and paths make random.
+  double evaluations_deviation = 0;
   double mean = 0;
   std::optional<Interval> bias;
   std::optional<Interval> variance;
