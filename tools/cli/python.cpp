@@ -1,0 +1,124 @@
+#include "varbench/tools/cli/python.hpp"
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "varbench/core/embedded.hpp"
+#include "varbench/core/error.hpp"
+#include "varbench/core/files.hpp"
+
+namespace varbench {
+namespace {
+
+// The exit statuses of tools/plot/__main__.py, which leaves the cause of each in a file.
+constexpr int python_cannot_write = 3;
+constexpr int python_lacks_packages = 4;
+
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::error_code error;
+    std::string pattern = std::filesystem::temp_directory_path(error) / "varbench-XXXXXX";
+    if (error || mkdtemp(pattern.data()) == nullptr) throw unusable();
+    path_ = pattern;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+
+  void add(std::string_view name, std::string_view contents) const {
+    std::filesystem::create_directories((path_ / name).parent_path());
+    if (!(std::ofstream(path_ / name, std::ios::binary) << contents << std::flush)) throw unusable();
+  }
+
+ private:
+  static InputError unusable() {
+    return InputError("cannot write temporary files: {}; set TMPDIR to a writable folder with room",
+                      std::strerror(errno));
+  }
+
+  std::filesystem::path path_;
+};
+
+struct ChildOutcome {
+  /// An errno value if the program could not be started.
+  int start_error = 0;
+  /// -1 if a signal ended it.
+  int exit_status = -1;
+};
+
+/// Ctrl-C ends the child alone, so that we still clear up after it.
+ChildOutcome run_child(std::vector<std::string> words) {
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  std::fflush(nullptr);
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
+    return {.start_error = error};
+  }
+  const auto previous_handler = std::signal(SIGINT, SIG_IGN);
+  int status = -1;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  std::signal(SIGINT, previous_handler);
+  return {.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1};
+}
+
+std::vector<std::string> python_candidates() {
+  const char* chosen = std::getenv("VARBENCH_PYTHON");
+  if (chosen != nullptr && *chosen != '\0') return {chosen};
+  return {"python3", "/usr/bin/python3"};
+}
+
+}  // namespace
+
+void run_python(const PythonCall& call) {
+  const ScratchFolder folder;
+  for (const EmbeddedFile& file : plot_script_files()) {
+    folder.add(fmt::format("plot/{}", file.name), file.contents);
+  }
+  folder.add("data", call.data);
+  std::vector<std::string> obstacles;
+  for (const std::string& python : python_candidates()) {
+    std::vector<std::string> words{python, folder / "plot", call.module,
+                                   fmt::format("{}", fmt::join(call.packages, ",")), folder / "data"};
+    words.insert(words.end(), call.arguments.begin(), call.arguments.end());
+    folder.add("cause", "");
+    const auto [start_error, exit_status] = run_child(std::move(words));
+    if (exit_status == 0) return;
+    std::string cause = read_file(folder / "cause", 1 << 20);
+    if (exit_status == python_cannot_write) {
+      throw InputError("{}; choose a folder that is writable and has room", cause);
+    }
+    if (start_error != 0) {
+      cause = std::strerror(start_error);
+    } else if (exit_status != python_lacks_packages) {
+      throw Error("{} stopped before the pictures were finished", python);
+    }
+    obstacles.push_back(fmt::format("{}: {}", python, cause));
+  }
+  throw InputError(
+      "found no Python that can draw ({}). Install the packages with 'sudo apt install python3-{}' or "
+      "'conda install {}', or set VARBENCH_PYTHON to a Python that has them",
+      fmt::join(obstacles, "; "), fmt::join(call.packages, " python3-"), fmt::join(call.packages, " "));
+}
+
+}  // namespace varbench

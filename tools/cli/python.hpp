@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace varbench {
+
+/// A call of `main(data: Path, arguments: list[str]) -> None` in one of the modules of tools/plot/.
+struct PythonCall {
+  /// The file's name without `.py`.
+  std::string module;
+  /// What it imports beyond the standard library, by the names that Debian (python3-NAME) and conda use.
+  std::vector<std::string> packages;
+  /// The contents of the file `data`.
+  std::string_view data;
+  std::vector<std::string> arguments = {};
+};
+
+/// Runs the library's own copy of the module, with $VARBENCH_PYTHON or else the first of `python3` and
+/// /usr/bin/python3 that has the packages. An InputError says if none has them, or if the module could not
+/// write its output.
+void run_python(const PythonCall& call);
+
+}  // namespace varbench
