@@ -16,7 +16,7 @@
 
 // Vector code lives in a namespace named for its instruction set, so that files built with different CPU
 // flags never share a definition.
-#if defined(__AVX512BW__)
+#if defined(__AVX512DQ__)
 #define VARBENCH_ISA avx512
 #elif defined(__AVX512F__)
 #define VARBENCH_ISA avx512f
@@ -35,8 +35,14 @@
 namespace varbench {
 inline namespace VARBENCH_ISA {
 
-using Batch = xsimd::batch<double>;
-using WordLanes = xsimd::batch<std::uint64_t>;
+#if defined(__AVX512DQ__)
+// Later levels add nothing for 64-bit lanes, and GCC cannot compile xsimd 8's next one without optimisation.
+using InstructionSet = xsimd::avx512dq;
+#else
+using InstructionSet = xsimd::default_arch;
+#endif
+using Batch = xsimd::batch<double, InstructionSet>;
+using WordLanes = xsimd::batch<std::uint64_t, InstructionSet>;
 inline constexpr int lane_count = static_cast<int>(Batch::size);
 
 /// The result of comparing Lanes. Unlike xsimd's, which converts to an integer under AVX-512, it cannot be
