@@ -17,7 +17,9 @@ struct Registries {
   Registry<HeuristicEntry> heuristics;
 
   Integrand make_integrand(const Choice& choice) const {
-    return integrands.at(choice.use).make(choice.options);
+    Integrand integrand = integrands.at(choice.use).make(choice.options);
+    integrand.id = choice.id;
+    return integrand;
   }
 
   std::shared_ptr<const Sampler> make_sampler(const Choice& choice) const {

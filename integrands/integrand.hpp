@@ -97,6 +97,8 @@ struct Integrand {
   double throughput_scale = 1;
   /// The relative bias that counts as none, where the integrand asks for more than the suite does.
   std::optional<double> bias_tolerance = {};
+  /// What cells call it. Set by whoever picks it from a registry or a suite file.
+  std::string id = {};
 
   bool is_staged() const { return stages.size() > 1; }
   /// Degrees of freedom over all stages.
