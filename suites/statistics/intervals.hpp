@@ -1,0 +1,38 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "varbench/suites/results.hpp"
+
+namespace varbench {
+
+inline Interval plus_or_minus(double value, double margin) { return {value, value - margin, value + margin}; }
+
+/// Symmetric on a log scale.
+inline Interval times_or_over(double value, double log_margin) {
+  return {value, value * std::exp(-log_margin), value * std::exp(log_margin)};
+}
+
+/// Of a positive quantity. It is read from the upper side, as the lower one may reach 0.
+inline double log_margin(const Interval& interval) { return std::log(interval.high / interval.value); }
+
+/// Of a positive quantity; empty if it has underflowed or overflowed.
+inline std::optional<Interval> if_representable(const Interval& interval) {
+  if (std::isnormal(interval.value) && std::isfinite(interval.high)) return interval;
+  return {};
+}
+
+/// The error that arithmetic alone leaves in a value of this size.
+inline double rounding_error(double magnitude) {
+  return 16 * std::numeric_limits<double>::epsilon() * std::abs(magnitude);
+}
+
+/// The absolute bias that counts as none.
+inline double negligible_bias(const CellResult& cell) {
+  return std::max(cell.bias_tolerance * cell.error_scale, rounding_error(cell.error_scale));
+}
+
+}  // namespace varbench

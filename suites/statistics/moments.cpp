@@ -1,0 +1,46 @@
+#include "varbench/suites/statistics/moments.hpp"
+
+#include <algorithm>
+#include <limits>
+
+namespace varbench {
+
+Moments moments_of(std::span<const double> values) {
+  Moments moments{.count = static_cast<double>(values.size()),
+                  .mean = values.front(),
+                  .lowest = values.front(),
+                  .highest = values.front()};
+  for (const double value : values) {
+    moments.lowest = std::min(moments.lowest, value);
+    moments.highest = std::max(moments.highest, value);
+  }
+  if (moments.lowest == moments.highest) return moments;
+
+  // Powers are taken of centred values in units of their range, where nothing cancels or overflows.
+  const int exponent = std::max(std::ilogb(moments.highest / 2 - moments.lowest / 2),
+                                std::numeric_limits<double>::min_exponent);
+  const double unit = std::ldexp(1.0, exponent);
+  const double per_unit = 1 / unit;
+  const double origin = values.front() * per_unit;
+  double sum = 0;
+  for (const double value : values) sum += value * per_unit - origin;
+  const double offset = sum / moments.count;
+
+  double squares = 0;
+  double cubes = 0;
+  double fourth_powers = 0;
+  for (const double value : values) {
+    const double centred = (value * per_unit - origin) - offset;
+    const double squared = centred * centred;
+    squares += squared;
+    cubes += squared * centred;
+    fourth_powers += squared * squared;
+  }
+  moments.mean = (origin + offset) * unit;
+  moments.deviation = std::sqrt(squares / (moments.count - 1)) * unit;
+  moments.skewness = cubes / squares * std::sqrt(moments.count / squares);
+  moments.kurtosis = fourth_powers / squares * moments.count / squares;
+  return moments;
+}
+
+}  // namespace varbench

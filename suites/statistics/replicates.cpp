@@ -1,0 +1,114 @@
+#include "varbench/suites/statistics/replicates.hpp"
+
+#include <algorithm>
+#include <functional>
+
+#include "varbench/core/error.hpp"
+#include "varbench/suites/statistics/intervals.hpp"
+#include "varbench/suites/statistics/quantiles.hpp"
+
+namespace varbench {
+namespace {
+
+constexpr std::size_t largest_errors_kept = 32;
+
+ErrorSummary summary_of_errors(const Replicates& replicates) {
+  const Moments& moments = replicates.moments;
+  ErrorSummary summary{
+      .mean = moments.mean,
+      .standard_deviation = moments.deviation,
+      .fourth_moment_root = moments.spread() * std::pow(moments.kurtosis, 0.25),
+      .largest = std::vector<double>(std::min(largest_errors_kept, replicates.errors.size()))};
+  std::vector<double> sizes = replicates.errors;
+  for (double& size : sizes) size = std::abs(size);
+  std::ranges::partial_sort_copy(sizes, summary.largest, std::greater());
+  return summary;
+}
+
+/// Empty where the variance leaves the range of a double.
+std::optional<Interval> variance_interval(const Moments& moments, double quantile) {
+  if (moments.deviation == 0) return Interval{};
+  return if_representable(
+      times_or_over(moments.deviation * moments.deviation,
+                    quantile * relative_error_of_variance(moments.kurtosis, moments.count)));
+}
+
+Interval rmse_interval(const Moments& moments, double quantile) {
+  const double rmse = moments.root_mean_square();
+  if (rmse == 0) return {};
+  // Var(e^2) from the central moments, in units of the RMSE.
+  const double mean = moments.mean / rmse;
+  const double spread = moments.spread() / rmse;
+  const double variance_of_squares =
+      spread * spread *
+      ((steadied_kurtosis(moments.kurtosis, moments.count) - 1) * spread * spread +
+       4 * moments.skewness * mean * spread + 4 * mean * mean);
+  return times_or_over(rmse, quantile * std::sqrt(std::max(variance_of_squares, 0.0) / moments.count) / 2);
+}
+
+/// One normal error lies between 0.031 and 2.24 times its RMSE 95% of the time.
+Interval rmse_of_one(double error) {
+  return {error, error / normal_quantile(interval_level / 2),
+          error / normal_quantile(1 - interval_level / 2)};
+}
+
+}  // namespace
+
+Replicates::Replicates(std::uint64_t samples, std::vector<Estimate> estimates, double exact)
+    : samples(samples), estimates(std::move(estimates)) {
+  errors.reserve(size());
+  for (const Estimate& estimate : this->estimates) {
+    errors.push_back(estimate.value - exact);
+    lowest_contribution = std::min(lowest_contribution, estimate.lowest_contribution);
+    highest_contribution = std::max(highest_contribution, estimate.highest_contribution);
+  }
+  moments = moments_of(errors);
+}
+
+Replicates Replicates::drawn(const DrawEstimates& draw, std::uint64_t samples, std::uint64_t first,
+                             std::uint64_t count, double exact) {
+  std::vector<Estimate> estimates(count);
+  draw(samples, first, estimates);
+  for (std::uint64_t i = 0; i < count; ++i) {
+    if (!std::isfinite(estimates[i].value - exact)) {
+      throw NonFinite("replicate {} at N = {} gave {}", first + i, samples, estimates[i].value);
+    }
+  }
+  return {samples, std::move(estimates), exact};
+}
+
+Measurement summarise(const Replicates& replicates, const CellFacts& facts) {
+  const Moments& moments = replicates.moments;
+  Measurement measurement{.samples = replicates.samples,
+                          .replicates = replicates.size(),
+                          .errors = summary_of_errors(replicates)};
+
+  const auto moments_of_field = [&](double Estimate::* field) {
+    std::vector<double> column(replicates.size());
+    std::ranges::transform(replicates.estimates, column.begin(), field);
+    return moments_of(column);
+  };
+  // Not exact + the mean error, which loses a mean that is far smaller than the exact value.
+  measurement.mean = moments_of_field(&Estimate::value).mean;
+  if (const Moments work = moments_of_field(&Estimate::evaluations);
+      work.mean > 0 || replicates.has_contributions()) {
+    measurement.evaluations = work.mean;
+    measurement.evaluations_deviation = work.deviation;
+  }
+
+  Interval rmse = times_or_over(std::abs(moments.mean), 0);
+  if (facts.deterministic) {
+    measurement.bias = plus_or_minus(moments.mean, facts.exact_error);
+  } else if (replicates.size() == 1) {
+    rmse = rmse_of_one(rmse.value);
+  } else {
+    const double quantile = student_quantile(interval_level, moments.count - 1);
+    measurement.bias = plus_or_minus(moments.mean, quantile * moments.standard_error() + facts.exact_error);
+    measurement.variance = variance_interval(moments, quantile);
+    rmse = rmse_interval(moments, quantile);
+  }
+  measurement.rmse = {rmse.value, std::max(rmse.low - facts.exact_error, 0.0), rmse.high + facts.exact_error};
+  return measurement;
+}
+
+}  // namespace varbench

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "varbench/suites/statistics/replicates.hpp"
+
+namespace varbench {
+
+/// The level of one test at one size, by Bonferroni.
+inline double level_per_size(const CellFacts& facts) {
+  return false_alarm_level / static_cast<double>(facts.cells_in_suite * facts.sizes.size());
+}
+
+/// Sets the verdict of a measured cell, with the warning that explains it. `measured` has an entry for each
+/// of the facts' sizes; more replicates are drawn where a finding needs confirming.
+void judge_cell(CellResult& cell, const CellFacts& facts, std::span<const Replicates> measured,
+                const DrawEstimates& draw);
+
+}  // namespace varbench
