@@ -57,20 +57,20 @@ struct Step {
   Real factor;
 };
 
-/// Calls `body.operator()<Real>(i)` over a block: a lone point as `Lone`, and any more as `Lanes`.
-template <class Lone = double, class Body>
+/// Calls `body.operator()<Real>(i)` over a block: a lone point as `double`, and any more as `Lanes`.
+template <class Body>
 void for_points(int count, Body body) {
-  if (count == 1) return body.template operator()<Lone>(0);
+  if (count == 1) return body.template operator()<double>(0);
   for_lanes(count, [&](int i) { body.template operator()<Lanes>(i); });
 }
 
-template <class Formula, class Lone = double>
+template <class Formula>
 class FormulaFunction final : public StageFunction {
  public:
   explicit FormulaFunction(Formula formula) : formula_(std::move(formula)) {}
 
   void evaluate(int count, ConstColumns states, ConstColumns points, StageValues out) const override {
-    for_points<Lone>(count, [=, &f = formula_]<class Real>(int i) {
+    for_points(count, [=, &f = formula_]<class Real>(int i) {
       const Point<Real> state(states, i);
       const Point<Real> x(points, i);
       const Output<Real> next(out.next, i);
