@@ -1,0 +1,55 @@
+#include "varbench/integrands/analytic/assembly.hpp"
+
+#include "varbench/integrands/kernel.hpp"
+#include "varbench/integrands/uniform.hpp"
+
+namespace varbench::analytic {
+
+Option dimension_option(int fallback, int most) {
+  return {"dimension", fmt::format("The number of coordinates, d: 1 to {}.", most), fallback};
+}
+
+int read_dimension(const Options& options, int most) {
+  return static_cast<int>(options.integer("dimension", 1, most));
+}
+
+Integrand single_stage(Domain domain, Technique base, Function function, Wide exact,
+                       std::optional<double> variance) {
+  base.variance = variance;
+  Integrand integrand{.exact = static_cast<double>(exact), .variance = variance};
+  integrand.stages.push_back(
+      {.domain = std::move(domain), .function = std::move(function), .base = std::move(base)});
+  return integrand;
+}
+
+Integrand on_box(const Domain& domain, Function function, Wide exact, std::optional<double> variance) {
+  return single_stage(domain, uniform_technique(domain), std::move(function), exact, variance);
+}
+
+Integrand on_unit_cube(int dimension, Function function, Wide exact, std::optional<double> variance) {
+  return on_box(Domain::cube(dimension), std::move(function), exact, variance);
+}
+
+Integrand region_of_cube(int dimension, Function function, Wide volume) {
+  return on_unit_cube(dimension, std::move(function), volume, static_cast<double>(volume * (1 - volume)));
+}
+
+void add_technique(Integrand& integrand, Technique technique, std::optional<double> variance) {
+  technique.variance = variance;
+  integrand.stages.front().techniques.push_back(std::move(technique));
+}
+
+void add_control(Integrand& integrand, const char* name, Function function, Wide exact) {
+  integrand.controls.push_back({name, std::move(function), static_cast<double>(exact)});
+}
+
+void add_line_control(Integrand& integrand) {
+  const auto line = []<class Real>(Point<Real> x) {
+    Real sum = 0.0;
+    for (int i = 0; i < x.size(); ++i) sum += x[i];
+    return sum;
+  };
+  add_control(integrand, "line", make_function(line), integrand.dimension() / 2.0);
+}
+
+}  // namespace varbench::analytic

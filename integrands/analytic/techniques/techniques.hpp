@@ -1,0 +1,46 @@
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "varbench/integrands/integrand.hpp"
+
+// Techniques that several families use. Each draws its coordinates independently, by inversion.
+
+namespace varbench::analytic {
+
+inline constexpr Bounds whole_line{-std::numeric_limits<double>::infinity(),
+                                   std::numeric_limits<double>::infinity()};
+
+/// One axis of a pdf that falls away from a centre, which lies within the bounds. Beyond them the pdf is 0.
+struct Peak {
+  double centre = 0;
+  double width = 1;
+  Bounds bounds = {};
+};
+
+// With t = (x - centre) / width, the pdf is in proportion to:
+
+/// exp(-t^2 / 2).
+Technique normal_technique(std::string name, const std::vector<Peak>& axes);
+/// exp(-|t|).
+Technique exponential_technique(std::string name, const std::vector<Peak>& axes);
+/// 1 / (1 + t^2).
+Technique cauchy_technique(std::string name, const std::vector<Peak>& axes);
+
+/// In proportion to x^power in one dimension, for a power above -1 and bounds of at least 0.
+Technique power_law_technique(std::string name, double power, Bounds bounds = {});
+
+struct Piece {
+  Bounds bounds;
+  double pdf = 1;
+};
+
+/// In one dimension. The pieces are in order, and their probabilities add up to 1.
+Technique piecewise_constant_technique(std::string name, const std::vector<Piece>& pieces);
+
+/// Uniform on a part of the domain.
+Technique box_technique(std::string name, const std::vector<Bounds>& box);
+
+}  // namespace varbench::analytic
