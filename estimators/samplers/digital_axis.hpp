@@ -8,9 +8,6 @@
 
 namespace varbench {
 
-/// The binary digits that tell `size` indices apart.
-constexpr int index_digits(Count size) { return size < 2 ? 0 : static_cast<int>(std::bit_width(size - 1)); }
-
 /// One axis of a digital net. Each aligned block of points is the first one, XOR a single word.
 template <class Word>
 class DigitalAxis {

@@ -4,6 +4,9 @@
 
 namespace varbench {
 
-std::vector<SamplerEntry> built_in_samplers() { return {independent(), jittered(), sobol()}; }
+std::vector<SamplerEntry> built_in_samplers() {
+  return {independent(), jittered(), latin_hypercube(), padded_groups(),
+          halton(),      sobol(),    lattice(),         point_file()};
+}
 
 }  // namespace varbench

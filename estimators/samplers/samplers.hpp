@@ -7,7 +7,12 @@
 namespace varbench {
 
 SamplerEntry jittered();
+SamplerEntry latin_hypercube();
+SamplerEntry padded_groups();
+SamplerEntry halton();
 SamplerEntry sobol();
+SamplerEntry lattice();
+SamplerEntry point_file();
 
 /// In the order that `list` shows them.
 std::vector<SamplerEntry> built_in_samplers();

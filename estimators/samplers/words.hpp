@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -42,6 +43,12 @@ template <class Body>
 inline void list_indices(Indices indices, Words<Count>& out) {
   for_offsets(indices, [&](auto i, auto offset) { out[i] = indices.first + static_cast<Count>(offset); });
 }
+
+/// The binary digits that tell `size` indices apart.
+constexpr int index_digits(Count size) { return size < 2 ? 0 : static_cast<int>(std::bit_width(size - 1)); }
+
+/// (a + b) mod `modulus`, for terms below it.
+constexpr Count add_modulo(Count a, Count b, Count modulus) { return std::min(a + b, a + b - modulus); }
 
 inline constexpr double below_one = 1 - 0x1p-53;
 

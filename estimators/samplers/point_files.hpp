@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "varbench/estimators/samplers/point_table.hpp"
+#include "varbench/estimators/samplers/sampler.hpp"
+
+namespace varbench {
+
+/// The files that a path names, where `{N}` stands for a number of points. Each is read once, on first use,
+/// from any thread.
+class PointFiles {
+ public:
+  /// Reads the file of the fewest points, so that a wrong path or format is refused at once.
+  explicit PointFiles(const std::filesystem::path& pattern);
+
+  std::string path(Count size) const;
+
+  /// Null if there is no file for this size.
+  const PointTable* find(Count size) const;
+
+  const PointTable& smallest() const { return *smallest_; }
+
+ private:
+  std::optional<Count> smallest_size() const;
+  const PointTable& read(const std::string& path) const;
+
+  std::string pattern_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, PointTable> tables_;
+  const PointTable* smallest_ = nullptr;
+};
+
+}  // namespace varbench
