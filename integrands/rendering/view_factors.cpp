@@ -1,0 +1,64 @@
+#include <limits>
+
+#include "varbench/integrands/rendering/families.hpp"
+#include "varbench/integrands/rendering/parts/directions.hpp"
+
+// The ranges of the options keep what cancels in the closed forms below 1e-13 of them.
+
+namespace varbench::rendering {
+namespace {
+
+Integrand make_parallel_squares(const Options& options) {
+  const double distance = options.number("distance", 0.01, 10);
+  const auto f = [gap = square(distance)]<class Real>(Point<Real> x) {
+    return gap / pi / square(gap + square(x[0] - x[2]) + square(x[1] - x[3]));
+  };
+  const double side = 1 / distance;
+  const double slant = std::hypot(1, side);
+  const double sum = std::log1p(square(square(side)) / (1 + 2 * square(side))) / 2 +
+                     2 * side * (slant * std::atan(side / slant) - std::atan(side));
+  return {.stages = {bounded_stage(Domain::cube(4), make_function(f))},
+          .exact = 2 * sum / (pi * square(side))};
+}
+
+Integrand make_perpendicular_rectangles(const Options& options) {
+  const double width = options.number("width", 0.1, 10);
+  const double height = options.number("height", 0.1, 10);
+  const auto f = [width]<class Real>(Point<Real> x) {
+    const Real facing = x[0] * x[2];
+    const Real distance_squared = square(x[0]) + square(x[2]) + square(x[1] - x[3]);
+    return select(facing > 0.0, facing / (pi * width * square(distance_squared)), 0.0);
+  };
+  const auto term = [](double s) {
+    return s * std::atan(1 / s) + (std::log1p(s * s) - s * s * std::log1p(1 / (s * s))) / 4;
+  };
+  return {.stages = {bounded_stage(Domain::box({{0, width}, {0, 1}, {0, height}, {0, 1}}), make_function(f))},
+          .exact = (term(width) + term(height) - term(std::hypot(width, height))) / (pi * width),
+          .variance = std::numeric_limits<double>::infinity()};
+}
+
+}  // namespace
+
+IntegrandEntry view_factor_parallel() {
+  return {.name = "view-factor-parallel",
+          .summary = "The share of a unit square's light that reaches another one facing it.",
+          .formula = "distance^2 / (pi (distance^2 + (x1 - x3)^2 + (x2 - x4)^2)^2) on [0, 1]^4",
+          .tags = {"rendering", "smooth"},
+          .options = {{"distance", "The gap between the squares.", 1}},
+          .make = make_parallel_squares};
+}
+
+IntegrandEntry view_factor_perpendicular() {
+  return {
+      .name = "view-factor-perpendicular",
+      .summary =
+          "The share of a floor's light that reaches a wall; their common edge makes the variance infinite.",
+      .formula =
+          "x1 x3 / (pi width (x1^2 + x3^2 + (x2 - x4)^2)^2) on [0, width] x [0, 1] x [0, height] x [0, 1]",
+      .tags = {"rendering", "singular"},
+      .options = {{"width", "How far the floor reaches from the edge, whose length is 1.", 1},
+                  {"height", "The wall's height.", 1}},
+      .make = make_perpendicular_rectangles};
+}
+
+}  // namespace varbench::rendering
