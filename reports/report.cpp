@@ -14,7 +14,6 @@ namespace varbench {
 namespace {
 
 constexpr const char* report_format = "varbench-report";
-constexpr std::uintmax_t max_report_bytes = std::uintmax_t{4} << 30;
 
 std::string cpu_name() {
   // Virtual machines give many generations one name, so the family and model are part of it.

@@ -36,6 +36,7 @@ void for_each_field(Record& record, Field field) {
     field("samples", record.samples);
     field("replicates", record.replicates);
     field("evaluations", record.evaluations);
+    field("evaluations_deviation", record.evaluations_deviation);
     field("mean", record.mean);
     field("bias", record.bias);
     field("variance", record.variance);
