@@ -108,6 +108,7 @@ void assign_costs(Ranking& ranking) {
     const TimeToError& progress = *progress_towards(*standing.cell, ranking.target);
     standing.cost =
         ranking.by_time ? *progress.seconds : samples_with_interval(*standing.cell, *progress.samples);
+    standing.samples = progress.samples;
     standing.extrapolated = progress.extrapolated;
   }
 }
@@ -166,10 +167,6 @@ double chosen_target(std::span<const Source> sources, std::optional<double> want
 }
 
 }  // namespace
-
-std::string with_source(const std::string& text, const Source& source) {
-  return source.name.empty() ? text : fmt::format("{} [{}]", text, source.name);
-}
 
 std::vector<double> targets_of(std::span<const Source> sources) {
   std::set<double> targets;

@@ -1,29 +1,19 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "varbench/reports/report.hpp"
+#include "varbench/reports/tables/sources.hpp"
 
 namespace varbench {
 
-/// One of the reports that stand side by side. A report on its own has no name.
-struct Source {
-  std::string name;
-  Report report;
-};
-
-/// `text`, then the source's name in brackets if it has one.
-std::string with_source(const std::string& text, const Source& source);
-
 /// The part of a report to show, and how to rank it.
 struct View {
-  /// Takes a cell's id. Without it, every cell is shown.
-  std::function<bool(const std::string&)> selects;
+  /// Without it, every cell is shown.
+  CellFilter selects;
   /// The relative error to reach; by default the middle one of `targets_of`.
   std::optional<double> target;
   /// The N whose measurement is shown; by default the integrand's largest.
@@ -45,6 +35,7 @@ struct Standing {
   std::string reason;
   /// The seconds or samples that it takes to reach the target.
   std::optional<Interval> cost;
+  std::optional<double> samples;
   bool extrapolated = false;
   std::optional<double> speed_up;
   /// Null if the cell has none at the N that is shown.

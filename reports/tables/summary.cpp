@@ -55,19 +55,27 @@ std::string summary_text(const Report& report) {
 }
 
 std::string warnings_text(const Report& report) {
+  return warnings_text(rank_cells(std::array{Source{.report = report}}));
+}
+
+std::string warnings_text(std::span<const Ranking> rankings) {
   struct Occurrences {
     std::size_t cells = 0;
     const CellResult* latest = nullptr;
     std::string example;
   };
   std::map<std::string_view, Occurrences> kinds;
-  for (const CellResult& cell : report.cells) {
-    for (const Warning& warning : cell.warnings) {
-      Occurrences& kind = kinds[warning.code];
-      if (kind.cells == 0) {
-        kind.example = fmt::format("{}:\n  {}", escape_terminal(cell.id), escape_terminal(warning.message));
+  for (const Ranking& ranking : rankings) {
+    for (const Standing& standing : ranking.standings) {
+      const CellResult& cell = *standing.cell;
+      for (const Warning& warning : cell.warnings) {
+        Occurrences& kind = kinds[warning.code];
+        if (kind.cells == 0) {
+          kind.example = fmt::format("{}:\n  {}", escape_terminal(with_source(cell.id, *standing.source)),
+                                     escape_terminal(warning.message));
+        }
+        if (std::exchange(kind.latest, &cell) != &cell) ++kind.cells;
       }
-      if (std::exchange(kind.latest, &cell) != &cell) ++kind.cells;
     }
   }
   std::string text;

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
 
-#include "varbench/reports/report.hpp"
+#include "varbench/reports/tables/ranking.hpp"
 
 namespace varbench {
 
@@ -12,5 +13,6 @@ std::string summary_text(const Report& report);
 /// What it prints on stderr: each kind of warning once, with its count, an example and its remedy. Empty if
 /// there are none.
 std::string warnings_text(const Report& report);
+std::string warnings_text(std::span<const Ranking> rankings);
 
 }  // namespace varbench

@@ -20,11 +20,25 @@ std::string amount_text(double amount) {
 
 std::string statistic_text(double value) { return value == 0 ? "0" : fmt::format("{:.2e}", value); }
 
+std::string duration_text(double seconds) {
+  constexpr std::array<std::pair<double, std::string_view>, 4> units{
+      {{1, "s"}, {1e-3, "ms"}, {1e-6, "µs"}, {1e-9, "ns"}}};
+  const auto [size, name] = *std::find_if(units.begin(), units.end() - 1,
+                                          [&](const auto& unit) { return seconds >= 0.9995 * unit.first; });
+  return fmt::format("{} {}", amount_text(seconds / size), name);
+}
+
+}  // namespace
+
 std::string cost_text(const Ranking& ranking, const Standing& standing) {
   if (!standing.cost) return "";
   const double cost = standing.cost->value;
   const std::string count = cost < 100 ? fmt::format("{:.0f}", cost) : amount_text(cost);
   return (standing.extrapolated ? "≈" : "") + (ranking.by_time ? duration_text(cost) : count);
+}
+
+std::string speed_up_text(const Standing& standing) {
+  return standing.speed_up ? amount_text(*standing.speed_up) + "×" : "";
 }
 
 std::string notes_text(const Standing& standing) {
@@ -44,16 +58,6 @@ std::string ranking_caption(const Ranking& ranking) {
   if (ranking.standings.front().speed_up) caption += "; speed-up over " + ranking.reference;
   if (ranking.samples > 0) caption += fmt::format("; statistics at N = {}", ranking.samples);
   return caption + ".";
-}
-
-}  // namespace
-
-std::string duration_text(double seconds) {
-  constexpr std::array<std::pair<double, std::string_view>, 4> units{
-      {{1, "s"}, {1e-3, "ms"}, {1e-6, "µs"}, {1e-9, "ns"}}};
-  const auto [size, name] = *std::find_if(units.begin(), units.end() - 1,
-                                          [&](const auto& unit) { return seconds >= 0.9995 * unit.first; });
-  return fmt::format("{} {}", amount_text(seconds / size), name);
 }
 
 Table ranking_table(const Ranking& ranking, std::size_t max_rows) {
@@ -95,8 +99,7 @@ Table ranking_table(const Ranking& ranking, std::size_t max_rows) {
   add("estimator/sampler", false, [](const Standing& row) { return row.name; });
   add(ranking.by_time ? "time" : "samples", true,
       [&](const Standing& row) { return cost_text(ranking, row); });
-  add("speed-up", true,
-      [](const Standing& row) { return row.speed_up ? amount_text(*row.speed_up) + "×" : ""; });
+  add("speed-up", true, speed_up_text);
   add("rate", true,
       [](const Standing& row) { return row.cell->rate ? fmt::format("{:.2f}", row.cell->rate->value) : ""; });
   add_statistic("RMSE", &Measurement::rmse);

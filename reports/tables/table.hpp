@@ -32,8 +32,11 @@ inline constexpr std::string_view ranking_key =
 /// Past `max_rows`, it keeps the best cells, the reference and what went wrong, and counts the rest.
 Table ranking_table(const Ranking& ranking, std::size_t max_rows);
 
-/// Three digits and a unit: `12.3 µs`.
-std::string duration_text(double seconds);
+// Its entries, each empty where there is nothing to say.
+std::string ranking_caption(const Ranking& ranking);
+std::string cost_text(const Ranking& ranking, const Standing& standing);
+std::string speed_up_text(const Standing& standing);
+std::string notes_text(const Standing& standing);
 
 std::string terminal_text(std::span<const Table> tables);
 std::string markdown_text(std::span<const Table> tables);

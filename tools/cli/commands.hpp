@@ -7,6 +7,7 @@
 namespace varbench {
 
 // Each is defined in the file of its name.
+Command show_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
@@ -16,6 +17,7 @@ inline std::vector<Command> all_commands() {
       // Measuring.
 
       // Reading reports.
+      show_command(),
 
       // Guarding against regressions.
 
