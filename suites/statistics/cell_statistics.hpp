@@ -65,4 +65,9 @@ inline bool is_ranked(const CellResult& cell) {
   return !cell.oracle && cell.verdict != Verdict::failed && cell.verdict != Verdict::inconclusive;
 }
 
+/// Whether the cell makes a run's exit status 1: it failed, or has a bias that theory does not expect.
+inline bool is_finding(const CellResult& cell) {
+  return cell.verdict == Verdict::failed || (cell.verdict == Verdict::biased && !cell.expected_bias);
+}
+
 }  // namespace varbench

@@ -77,8 +77,31 @@ Replicates Replicates::drawn(const DrawEstimates& draw, std::uint64_t samples, s
   return {samples, std::move(estimates), exact};
 }
 
+void add_intervals(Measurement& measurement, const Moments& errors, double exact_error, bool deterministic) {
+  Interval rmse = times_or_over(std::abs(errors.mean), 0);
+  if (deterministic) {
+    measurement.bias = plus_or_minus(errors.mean, exact_error);
+  } else if (errors.count < 2) {
+    rmse = rmse_of_one(rmse.value);
+  } else {
+    const double quantile = student_quantile(interval_level, errors.count - 1);
+    measurement.bias = plus_or_minus(errors.mean, quantile * errors.standard_error() + exact_error);
+    measurement.variance = variance_interval(errors, quantile);
+    rmse = rmse_interval(errors, quantile);
+  }
+  measurement.rmse = {rmse.value, std::max(rmse.low - exact_error, 0.0), rmse.high + exact_error};
+}
+
+Moments moments_of(const Measurement& measurement) {
+  Moments moments{.count = static_cast<double>(measurement.replicates),
+                  .mean = measurement.errors.mean,
+                  .deviation = measurement.errors.standard_deviation};
+  if (moments.spread() > 0)
+    moments.kurtosis = std::pow(measurement.errors.fourth_moment_root / moments.spread(), 4);
+  return moments;
+}
+
 Measurement summarise(const Replicates& replicates, const CellFacts& facts) {
-  const Moments& moments = replicates.moments;
   Measurement measurement{.samples = replicates.samples,
                           .replicates = replicates.size(),
                           .errors = summary_of_errors(replicates)};
@@ -96,18 +119,7 @@ Measurement summarise(const Replicates& replicates, const CellFacts& facts) {
     measurement.evaluations_deviation = work.deviation;
   }
 
-  Interval rmse = times_or_over(std::abs(moments.mean), 0);
-  if (facts.deterministic) {
-    measurement.bias = plus_or_minus(moments.mean, facts.exact_error);
-  } else if (replicates.size() == 1) {
-    rmse = rmse_of_one(rmse.value);
-  } else {
-    const double quantile = student_quantile(interval_level, moments.count - 1);
-    measurement.bias = plus_or_minus(moments.mean, quantile * moments.standard_error() + facts.exact_error);
-    measurement.variance = variance_interval(moments, quantile);
-    rmse = rmse_interval(moments, quantile);
-  }
-  measurement.rmse = {rmse.value, std::max(rmse.low - facts.exact_error, 0.0), rmse.high + facts.exact_error};
+  add_intervals(measurement, replicates.moments, facts.exact_error, facts.deterministic);
   return measurement;
 }
 

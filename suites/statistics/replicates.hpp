@@ -29,7 +29,17 @@ struct Replicates {
   double highest_contribution = Estimate().highest_contribution;
 };
 
-/// Bias, variance and RMSE with their intervals, and what the gate needs.
+/// Sets bias, variance and RMSE from the moments of the errors.
+void add_intervals(Measurement& measurement, const Moments& errors, double exact_error, bool deterministic);
+
+/// Of the errors, as far as a measurement keeps them.
+Moments moments_of(const Measurement& measurement);
+
+/// One random replicate has no interval for its bias; a fixed point set has.
+inline bool is_deterministic(const Measurement& measurement) {
+  return measurement.replicates == 1 && measurement.bias;
+}
+
 Measurement summarise(const Replicates& replicates, const CellFacts& facts);
 
 }  // namespace varbench

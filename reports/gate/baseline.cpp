@@ -1,0 +1,225 @@
+#include "varbench/reports/gate/baseline.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "varbench/core/files.hpp"
+#include "varbench/core/json.hpp"
+#include "varbench/reports/gate/matches.hpp"
+#include "varbench/reports/report_fields.hpp"
+#include "varbench/suites/statistics/intervals.hpp"
+#include "varbench/suites/statistics/replicates.hpp"
+#include "varbench/suites/suite.hpp"
+
+namespace varbench {
+namespace {
+
+constexpr std::string_view baseline_format = "varbench-baseline";
+/// Of a row of `sizes`. The last three are there only if the size was timed.
+constexpr std::array<std::string_view, 11> baseline_columns = {"samples",
+                                                               "replicates",
+                                                               "mean_error",
+                                                               "standard_deviation",
+                                                               "fourth_moment_root",
+                                                               "largest_error",
+                                                               "evaluations",
+                                                               "evaluations_deviation",
+                                                               "seconds",
+                                                               "seconds_low",
+                                                               "seconds_high"};
+constexpr std::size_t untimed_columns = 8;
+
+std::string size_row(const CellResult& cell, const Measurement& measurement) {
+  const ErrorSummary& errors = measurement.errors;
+  // Digits below the noise, or below rounding, would differ between machines and mean nothing.
+  const double rounding = rounding_error(cell.error_scale);
+  const double resolution = std::max(errors.standard_deviation * 1e-4, rounding);
+  const auto rounded = [&](double value, int most_digits) -> std::string {
+    if (!(std::abs(value) > resolution)) return "0";
+    const double digits = std::ceil(std::log10(std::abs(value)) - std::log10(resolution));
+    return fmt::format("{:.{}g}", value, std::clamp(static_cast<int>(digits), 1, most_digits));
+  };
+  std::string row =
+      fmt::format("[{},{},{},{},{},{},{},{:.3g}", measurement.samples, measurement.replicates,
+                  rounded(errors.mean, 17), rounded(errors.standard_deviation, 4),
+                  rounded(errors.fourth_moment_root, 3), rounded(errors.largest.front(), 3),
+                  measurement.evaluations ? fmt::format("{:.6g}", *measurement.evaluations) : "null",
+                  measurement.evaluations_deviation);
+  if (const auto& seconds = measurement.seconds) {
+    row += fmt::format(",{:.3g},{:.3g},{:.3g}", seconds->value, seconds->low, seconds->high);
+  }
+  return row + "]";
+}
+
+double usual_error_scale(double exact) { return exact != 0 ? std::abs(exact) : 1; }
+
+std::string cell_line(const CellResult& cell) {
+  Value::Object members{{"id", cell.id}, {"exact", cell.exact}};
+  if (cell.exact_error != 0) members.emplace_back("exact_error", cell.exact_error);
+  if (cell.error_scale != usual_error_scale(cell.exact))
+    members.emplace_back("error_scale", cell.error_scale);
+  if (cell.verdict != Verdict::no_bias_found) members.emplace_back("verdict", encode(cell.verdict));
+  if (std::ranges::any_of(cell.measurements, is_deterministic)) members.emplace_back("deterministic", true);
+  std::vector<std::string> rows;
+  rows.reserve(cell.measurements.size());
+  for (const Measurement& measurement : cell.measurements) rows.push_back(size_row(cell, measurement));
+  std::string line = json_text(members);
+  line.pop_back();
+  return fmt::format(R"({},"sizes":[{}]}})", line, fmt::join(rows, ","));
+}
+
+/// A line for each member, and for each object in a member's list.
+std::string suite_lines(const Value& suite) {
+  if (suite.object() == nullptr) return json_text(suite);
+  std::vector<std::string> members;
+  for (const auto& [key, value] : *suite.object()) {
+    std::string text = json_text(value);
+    if (value.list() != nullptr && text.find('{') != std::string::npos) {
+      std::vector<std::string> items(value.list()->size());
+      std::ranges::transform(*value.list(), items.begin(), json_text);
+      text = fmt::format("[\n  {}\n ]", fmt::join(items, ",\n  "));
+    }
+    members.push_back(fmt::format("{}:{}", json_text(key), text));
+  }
+  return fmt::format("{{\n {}\n}}", fmt::join(members, ",\n "));
+}
+
+template <class Type>
+Type baseline_member(const Value& object, const char* name) {
+  return at_place(name, [&] { return decode<Type>(object[name]); });
+}
+
+Measurement size_from_row(const CellResult& cell, const Value::List& row, bool deterministic) {
+  if (row.size() != untimed_columns && row.size() != baseline_columns.size()) {
+    throw InputError("a size must have {} or {} numbers", untimed_columns, baseline_columns.size());
+  }
+  const auto number = [&](std::size_t column) { return decode<double>(row[column]); };
+  Measurement measurement{.samples = decode<std::uint64_t>(row[0]),
+                          .replicates = decode<std::uint64_t>(row[1]),
+                          .evaluations = decode<std::optional<double>>(row[6]),
+                          .evaluations_deviation = number(7),
+                          .mean = cell.exact + number(2),
+                          .errors = {number(2), number(3), number(4), {number(5)}}};
+  if (row.size() > untimed_columns) measurement.seconds = {number(8), number(9), number(10)};
+  add_intervals(measurement, moments_of(measurement), cell.exact_error, deterministic);
+  return measurement;
+}
+
+CellResult cell_from_line(const Value& line) {
+  CellResult cell{.id = baseline_member<std::string>(line, "id"),
+                  .exact = baseline_member<double>(line, "exact")};
+  cell.exact_error = baseline_member<std::optional<double>>(line, "exact_error").value_or(0);
+  cell.error_scale =
+      baseline_member<std::optional<double>>(line, "error_scale").value_or(usual_error_scale(cell.exact));
+  cell.verdict = baseline_member<std::optional<Verdict>>(line, "verdict").value_or(Verdict::no_bias_found);
+  const bool deterministic = baseline_member<std::optional<bool>>(line, "deterministic").value_or(false);
+  for (const Value::List& row : baseline_member<std::vector<Value::List>>(line, "sizes")) {
+    cell.measurements.push_back(at_place("sizes", [&] { return size_from_row(cell, row, deterministic); }));
+  }
+  return cell;
+}
+
+Report baseline_from(const Value& top) {
+  Report report;
+  report.context = baseline_member<Context>(top, "context");
+  report.suite = top["suite"];
+  for (const Value& line : baseline_member<Value::List>(top, "cells")) {
+    report.cells.push_back(
+        at_place(fmt::format("cells[{}]", report.cells.size()), [&] { return cell_from_line(line); }));
+  }
+  return report;
+}
+
+bool is_plausible(const Measurement& measurement) {
+  const ErrorSummary& errors = measurement.errors;
+  return measurement.replicates > 0 && errors.standard_deviation >= 0 && !errors.largest.empty() &&
+         (!measurement.seconds || measurement.seconds->low > 0);
+}
+
+void check_baseline_cells(const Report& report) {
+  std::unordered_set<std::string_view> ids;
+  for (const CellResult& cell : report.cells) {
+    if (!ids.insert(cell.id).second) throw InputError("the cell '{}' stands twice", cell.id);
+    if (!(cell.error_scale > 0) || !std::ranges::all_of(cell.measurements, is_plausible) ||
+        (cell.measurements.empty() && cell.verdict != Verdict::failed)) {
+      throw InputError("the cell '{}' has impossible numbers", cell.id);
+    }
+  }
+}
+
+}  // namespace
+
+std::string baseline_text(const Report& report) {
+  Context context = report.context;
+  context.date = context.command = "";
+  std::vector<std::string> lines(report.cells.size());
+  std::ranges::transform(report.cells, lines.begin(), cell_line);
+  return fmt::format(
+      "{{\"format\":\"{}\",\"version\":{},\n\"context\":{},\n\"suite\":{},\n\"columns\":[\"{}\"],\n\"cells\":"
+      "[\n{}\n]}}\n",
+      baseline_format, baseline_version, json_text(encode(context)), suite_lines(report.suite),
+      fmt::join(baseline_columns, "\",\""), fmt::join(lines, ",\n"));
+}
+
+Report read_baseline(const std::filesystem::path& path) {
+  const std::string text = read_file(path, max_report_bytes);
+  const auto or_damaged = [&](const auto& step) {
+    try {
+      return step();
+    } catch (const InputError& error) {
+      // The parser's own remedy is for files that people write.
+      const std::string_view cause = error.what();
+      throw InputError(
+          "'{}' is not a complete baseline or report ({}); restore it, or make a new one with 'varbench "
+          "check FILE "
+          "--update --suite SUITE'",
+          path.string(), cause.substr(0, cause.find(';')));
+    }
+  };
+  // A report's cells are large, so they are left to its own reader.
+  const bool is_baseline = text.find(fmt::format("\"{}\"", baseline_format)) != std::string::npos;
+  Report report;
+  if (const Value top = is_baseline ? or_damaged([&] { return parse_value(text); }) : Value();
+      top["format"] == std::string(baseline_format)) {
+    const int version = or_damaged([&] { return baseline_member<int>(top, "version"); });
+    if (version > baseline_version) {
+      throw InputError("'{}' is a baseline of version {}, and this varbench reads up to {}; upgrade varbench",
+                       path.string(), version, baseline_version);
+    }
+    report = or_damaged([&] { return baseline_from(top); });
+  } else {
+    report = read_report(path);
+  }
+  or_damaged([&] { check_baseline_cells(report); });
+  return report;
+}
+
+Report updated_baseline(const Report& old, Report report, const std::vector<std::string>& filters,
+                        bool keep_times) {
+  if (!filters.empty()) {
+    std::vector<CellResult> cells;
+    for (const CellMatch& match : match_cells(old, report, filters)) {
+      if (const CellResult* cell = match.chosen ? match.after : match.before) cells.push_back(*cell);
+    }
+    report.cells = std::move(cells);
+  }
+  if (keep_times) return report;
+  report.context.calibration_seconds.reset();
+  for (CellResult& cell : report.cells) {
+    for (Measurement& measurement : cell.measurements) measurement.seconds.reset();
+  }
+  return report;
+}
+
+std::uint64_t usual_replicates(const Report& baseline) {
+  std::uint64_t most = 0;
+  for (const CellResult& cell : baseline.cells) {
+    for (const Measurement& measurement : cell.measurements) most = std::max(most, measurement.replicates);
+  }
+  return most > 1 ? std::min(most, max_replicates) : baseline_replicates;
+}
+
+}  // namespace varbench

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "varbench/reports/report.hpp"
+
+namespace varbench {
+
+inline constexpr int baseline_version = 1;
+/// Enough to see a 15% rise in variance among 500 cells.
+inline constexpr std::uint64_t baseline_replicates = 4096;
+
+/// What the gate needs of a report, rounded, with a line for each cell. Equal results give equal text.
+std::string baseline_text(const Report& report);
+
+/// Reads a baseline or a full report. From a baseline, cells get their id, exact value, verdict and
+/// measurements (with bias, variance and RMSE), and nothing else. An InputError says if the file is missing,
+/// cut short or newer.
+Report read_baseline(const std::filesystem::path& path);
+
+/// The report's cells, or with filters the old baseline with the chosen cells replaced, added or removed.
+Report updated_baseline(const Report& old, Report report, const std::vector<std::string>& filters,
+                        bool keep_times);
+
+/// The most replicates at any size, which today's run should match; `baseline_replicates` if none has two.
+std::uint64_t usual_replicates(const Report& baseline);
+
+}  // namespace varbench

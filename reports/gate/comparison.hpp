@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "varbench/reports/report.hpp"
+
+// The regression gate. docs/gate.md explains its tests.
+
+namespace varbench {
+
+struct GateOptions {
+  /// The relative rise in variance that passes, however sure it is.
+  double tolerance = 0.05;
+  /// Globs over cell ids. They do not change the verdict on a cell that they keep.
+  std::vector<std::string> filters = {};
+  bool time = false;
+  double time_tolerance = 0.4;
+  /// Replaces the times in a report of the cells that seem slower, where they can be measured again.
+  std::function<void(Report&)> time_again = {};
+};
+
+enum class Aspect { bias, variance, heavy_tail, evaluations, time, failure, missing, added };
+
+/// As in `heavy-tail`.
+std::string_view aspect_name(Aspect aspect);
+
+struct Change {
+  Aspect aspect;
+  /// Whether it fails the gate.
+  bool worse = false;
+  /// What changed and by how much, with an interval. Plain text.
+  std::string message;
+};
+
+struct CellComparison {
+  std::string id;
+  std::vector<Change> changes = {};
+  /// The smallest relative rise in variance, and the smallest new relative bias, that would have been caught
+  /// 95% of the time. Empty where the cell has no such test, or no rise would have been enough.
+  std::optional<double> visible_rise = {};
+  std::optional<double> visible_bias = {};
+  /// Why passing says little about this cell; empty if it was judged.
+  std::string unjudged = {};
+
+  bool regressed() const { return std::ranges::any_of(changes, &Change::worse); }
+};
+
+struct Comparison {
+  /// The baseline's cells in their order, then the new ones.
+  std::vector<CellComparison> cells;
+
+  bool passed() const { return std::ranges::none_of(cells, &CellComparison::regressed); }
+};
+
+/// An InputError says if the two have no cell in common, or if their times are to be judged and cannot be.
+Comparison compare(const Report& baseline, const Report& current, const GateOptions& options = {});
+
+}  // namespace varbench

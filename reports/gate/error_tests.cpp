@@ -1,0 +1,260 @@
+#include "varbench/reports/gate/error_tests.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "varbench/reports/gate/evidence.hpp"
+#include "varbench/suites/statistics/intervals.hpp"
+#include "varbench/suites/statistics/quantiles.hpp"
+#include "varbench/suites/statistics/replicates.hpp"
+
+namespace varbench {
+namespace {
+
+/// An error is new to the tail if it is this many times the baseline's largest.
+constexpr double tail_factor = 1.25;
+/// Above what a baseline's rounding can cause.
+constexpr double evaluations_tolerance = 1e-3;
+/// A cell in which a rise of this size could go unseen is too noisy to judge.
+constexpr double largest_useful_rise = 1;
+
+/// Both sides count as having the replicates of the smaller one: with unequal numbers, skewed replicates
+/// raise false alarms. A fixed point set is known as well as endless replicates would tell it.
+double common_replicates(const SizePair& size) {
+  const auto count = [](const Measurement& side) {
+    return is_deterministic(side) ? 1e30 : static_cast<double>(side.replicates);
+  };
+  return std::min(count(size.before), count(size.after));
+}
+
+/// The difference of two means, over the spread of all replicates together as in a permutation test: two
+/// small groups of equal values prove little.
+Evidence evidence_of_means(const SizePair& size, double before, double before_deviation, double after,
+                           double after_deviation, double allowed) {
+  const double change = after - before;
+  const double deviation = std::hypot(before_deviation, after_deviation);
+  const double root_count = std::sqrt(common_replicates(size));
+  return {.samples = size.before.samples,
+          .difference = std::copysign(std::max(std::abs(change) - allowed, 0.0), change),
+          .error = std::max(std::hypot(deviation, change / std::sqrt(2.0)) / root_count,
+                            std::max(allowed / 10, std::numeric_limits<double>::min())),
+          .change = change,
+          .change_error = deviation / root_count,
+          .before = before,
+          .after = after};
+}
+
+std::string where_seen(const Evidence& evidence) {
+  return evidence.samples == 0 ? "" : fmt::format(" at N = {}", evidence.samples);
+}
+
+class ErrorTests {
+ public:
+  ErrorTests(const CellPair& pair, double level, double tolerance)
+      : pair_(pair),
+        level_(level),
+        tolerance_(tolerance),
+        negligible_(negligible_bias(pair.after)),
+        // A lax bias_tolerance must not hide a variance that even code in float would resolve.
+        rounding_(std::min(negligible_, 1e-7 * pair.after.error_scale)),
+        result_{.id = pair.after.id} {}
+
+  CellComparison run() && {
+    test_bias();
+    test_variance();
+    test_tail();
+    test_evaluations();
+    return std::move(result_);
+  }
+
+ private:
+  /// Reports the first finding that is worse, or else the first that is better. `direction` is above 0 for
+  /// worse, below 0 for better, and 0 for a change too small to matter.
+  template <class Direction, class Describe>
+  void report(Aspect aspect, const std::vector<Evidence>& findings, Direction direction, Describe describe) {
+    for (const bool worse : {true, false}) {
+      const auto found = std::ranges::find_if(
+          findings, [&](const Evidence& finding) { return direction(finding) == (worse ? 1 : -1); });
+      if (found == findings.end()) continue;
+      result_.changes.push_back({aspect, worse, describe(*found)});
+      return;
+    }
+  }
+
+  static int beyond(double change, double allowed) { return (change > allowed) - (change < -allowed); }
+
+  void test_bias() {
+    // Two reference values may differ by their own errors without any change in the estimator.
+    const double allowed = negligible_ + std::min(std::abs(pair_.after.exact - pair_.before.exact),
+                                                  pair_.after.exact_error + pair_.before.exact_error);
+    std::vector<Evidence> sizes;
+    for (const SizePair& size : pair_.sizes) {
+      const ErrorSummary& before = size.before.errors;
+      const ErrorSummary& after = size.after.errors;
+      if (common_replicates(size) < 2) continue;
+      sizes.push_back(evidence_of_means(size, before.mean, before.standard_deviation, after.mean,
+                                        after.standard_deviation, allowed));
+    }
+    if (sizes.empty()) return;
+    const double scale = pair_.after.error_scale;
+    result_.visible_bias = (visible_errors(level_) * pool_evidence(sizes).error + allowed) / scale;
+    report(
+        Aspect::bias, significant_evidence(sizes, level_),
+        [&](const Evidence& found) {
+          return beyond(std::abs(found.after) - std::abs(found.before), allowed);
+        },
+        [&](const Evidence& found) {
+          const Interval change = plus_or_minus(found.change / scale, normal_95 * found.change_error / scale);
+          return fmt::format(
+              "relative bias went from {:+.2e} to {:+.2e}{}, a change of {:+.2e} (95%: {:+.2e} to {:+.2e})",
+              found.before / scale, found.after / scale, where_seen(found), change.value, change.low,
+              change.high);
+        });
+  }
+
+  /// Welch's test on squared deviations, in units of the mean of the two variances.
+  Evidence evidence_of_variances(const SizePair& size) const {
+    struct Side {
+      double deviation;
+      double relative_error;
+    };
+    const auto side = [&](const Measurement& measurement) -> Side {
+      const Moments moments = moments_of(measurement);
+      if (moments.deviation <= rounding_) return {rounding_, 0};
+      // The variance of two equally likely values varies more than their kurtosis of 1 says.
+      return {moments.deviation,
+              relative_error_of_variance(std::max(moments.kurtosis, 1.5), common_replicates(size))};
+    };
+    const Side before = side(size.before);
+    const Side after = side(size.after);
+    const double after_share =
+        2 * std::pow(after.deviation / std::hypot(before.deviation, after.deviation), 2);
+    const double before_share = 2 - after_share;
+    return {.samples = size.before.samples,
+            .difference = after_share - before_share,
+            .error = std::hypot(before_share * before.relative_error, after_share * after.relative_error),
+            .change = 2 * (std::log(after.deviation) - std::log(before.deviation)),
+            .change_error = std::hypot(before.relative_error, after.relative_error),
+            .before = before.deviation > rounding_ ? before.deviation : 0,
+            .after = after.deviation > rounding_ ? after.deviation : 0};
+  }
+
+  void test_variance() {
+    std::vector<Evidence> sizes;
+    bool has_replicates = false;
+    for (const SizePair& size : pair_.sizes) {
+      if (common_replicates(size) < 2) continue;
+      has_replicates = true;
+      if (const Evidence evidence = evidence_of_variances(size); evidence.error > 0)
+        sizes.push_back(evidence);
+    }
+    // Only a rise fails, so the level is that of one side.
+    const double level = 2 * level_;
+    report(
+        Aspect::variance, significant_evidence(sizes, level),
+        [&](const Evidence& found) { return beyond(found.change, std::log1p(tolerance_)); },
+        [&](const Evidence& found) { return describe_variance(found); });
+
+    if (!sizes.empty()) {
+      const double visible = visible_errors(level) * pool_evidence(sizes).error;
+      if (visible < 2) result_.visible_rise = std::max(2 * visible / (2 - visible), tolerance_);
+      if (!result_.visible_rise) {
+        result_.unjudged = "too noisy to show any rise in variance";
+      } else if (*result_.visible_rise > std::max(largest_useful_rise, tolerance_)) {
+        result_.unjudged =
+            fmt::format("too noisy to show less than {:.3g} times the variance", 1 + *result_.visible_rise);
+      }
+    } else if (!has_replicates) {
+      result_.unjudged = "too noisy, with a single replicate";
+    } else if (pair_.after.verdict == Verdict::inconclusive) {
+      result_.unjudged = "too noisy, as no replicate hit f";
+    }
+  }
+
+  std::string describe_variance(const Evidence& found) const {
+    if (found.after == 0) return "variance fell to zero" + where_seen(found);
+    if (found.before == 0) {
+      const Interval spread =
+          times_or_over(found.after / pair_.after.error_scale, normal_95 * found.change_error / 2);
+      return fmt::format(
+          "variance rose from zero{}, to a relative standard deviation of {:.2e} (95%: {:.2e} to {:.2e})",
+          where_seen(found), spread.value, spread.low, spread.high);
+    }
+    return fmt::format("variance {}{}",
+                       factor_text(times_or_over(std::exp(found.change), normal_95 * found.change_error)),
+                       where_seen(found));
+  }
+
+  /// If both sides are alike, whatever their distribution, today's errors that beat the baseline's largest
+  /// are as many as the heads before the first tail, at each size.
+  void test_tail() {
+    int outliers = 0;
+    int sizes = 0;
+    double chance = 0;
+    double largest_factor = 0;
+    bool kurtosis_doubled = false;
+    for (const SizePair& size : pair_.sizes) {
+      if (size.before.replicates < 2 || size.after.replicates < 2) continue;
+      const double record = std::max(size.before.errors.largest.front(), negligible_);
+      const std::vector<double>& errors = size.after.errors.largest;
+      outliers += std::ranges::count_if(errors, [&](double error) { return error > tail_factor * record; });
+      ++sizes;
+      chance = std::max(chance, static_cast<double>(size.after.replicates) /
+                                    static_cast<double>(size.before.replicates + size.after.replicates));
+      largest_factor = std::max(largest_factor, errors.front() / record);
+      kurtosis_doubled |= moments_of(size.after).kurtosis > 2 * moments_of(size.before).kurtosis;
+    }
+    // A bias or a wider spread makes outliers too, and has been reported as what it is.
+    if (result_.regressed() && !kurtosis_doubled) return;
+    if (binomial_tail(outliers, outliers + sizes - 1, chance) > level_) return;
+    result_.changes.push_back({Aspect::heavy_tail, true,
+                               fmt::format("new heavy tail: at least {} errors exceed {} times the "
+                                           "baseline's largest, the worst {:.3g} times",
+                                           outliers, tail_factor, largest_factor)});
+  }
+
+  void test_evaluations() {
+    std::vector<Evidence> sizes;
+    for (const SizePair& size : pair_.sizes) {
+      const auto& [before, after] = size;
+      if (!before.evaluations || !after.evaluations || common_replicates(size) < 2) continue;
+      const double unit = std::max(*before.evaluations, 1.0);
+      sizes.push_back(evidence_of_means(size, *before.evaluations / unit, before.evaluations_deviation / unit,
+                                        *after.evaluations / unit, after.evaluations_deviation / unit,
+                                        evaluations_tolerance));
+    }
+    report(
+        Aspect::evaluations, significant_evidence(sizes, level_),
+        [](const Evidence& found) { return beyond(found.change, 0); },
+        [](const Evidence& found) {
+          return fmt::format("evaluations {}{}",
+                             factor_text(plus_or_minus(1 + found.change, normal_95 * found.change_error)),
+                             where_seen(found));
+        });
+  }
+
+  const CellPair& pair_;
+  double level_;
+  double tolerance_;
+  /// A mean error up to this is no bias, and a standard deviation up to `rounding_` is no variance.
+  double negligible_;
+  double rounding_;
+  CellComparison result_;
+};
+
+}  // namespace
+
+CellComparison compare_errors(const CellPair& pair, double level, double tolerance) {
+  return ErrorTests(pair, level, tolerance).run();
+}
+
+std::string factor_text(const Interval& factor) {
+  const auto text = [large = factor.value >= 3 || factor.value < 0.1](double value) {
+    return large ? fmt::format("×{:.3g}", value) : fmt::format("{:+.1f}%", 100 * (value - 1));
+  };
+  return fmt::format("{} (95%: {} to {})", text(factor.value), text(factor.low), text(factor.high));
+}
+
+}  // namespace varbench

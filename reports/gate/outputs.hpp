@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "varbench/reports/gate/comparison.hpp"
+
+// A comparison for people and for CI systems. `rerun` is the shell command that checks all cells again, to
+// which a filter is added for each cell that regressed.
+
+namespace varbench {
+
+std::string comparison_text(const Comparison& comparison, std::string_view rerun);
+
+/// Short enough for a comment on a pull request.
+std::string comparison_markdown(const Comparison& comparison, std::string_view rerun);
+
+/// A test case for each cell. One that could not be judged is `skipped`.
+std::string comparison_junit(const Comparison& comparison, std::string_view rerun);
+
+}  // namespace varbench

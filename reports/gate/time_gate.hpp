@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+
+#include "varbench/reports/gate/error_tests.hpp"
+
+namespace varbench {
+
+/// Throws an InputError unless the baseline has times, from the same CPU and build type as `today`.
+void require_comparable_times(const Context& baseline, const Context& today);
+
+/// Each side's times count in units of its own calibration workload, which both must have. Empty unless the
+/// change exceeds both the tolerance and the noise.
+std::optional<Change> compare_times(const CellPair& pair, const Context& before, const Context& after,
+                                    double tolerance);
+
+}  // namespace varbench

@@ -1,0 +1,191 @@
+#include <array>
+#include <cstdio>
+#include <filesystem>
+
+#include "varbench/core/error.hpp"
+#include "varbench/core/files.hpp"
+#include "varbench/reports/gate/baseline.hpp"
+#include "varbench/reports/gate/outputs.hpp"
+#include "varbench/reports/gate/time_gate.hpp"
+#include "varbench/reports/run_suite.hpp"
+#include "varbench/reports/tables/escape.hpp"
+#include "varbench/reports/tables/summary.hpp"
+#include "varbench/suites/statistics/cell_statistics.hpp"
+#include "varbench/tools/cli/command.hpp"
+
+namespace varbench {
+namespace {
+
+constexpr std::array check_outputs = {"--output", "--junit", "--markdown"};
+
+/// The same for all names of one file, whether it exists yet or not.
+std::filesystem::path resolved_path(const std::string& path) {
+  std::error_code error;
+  const auto resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+  return error ? std::filesystem::path(path) : resolved;
+}
+
+void refuse_together(const Arguments& arguments, const char* name,
+                     std::initializer_list<const char*> others) {
+  for (const char* other : others) {
+    if (arguments.has(name) && arguments.has(other)) {
+      throw InputError("{} means nothing with {}; leave one of them out", other, name);
+    }
+  }
+}
+
+/// No output may take the place of an input, or of another output.
+void check_destinations(const Arguments& arguments) {
+  std::vector<std::pair<const char*, std::filesystem::path>> taken;
+  for (const char* name : {"BASELINE", "CURRENT", "--suite"}) {
+    if (const auto path = arguments.text(name)) taken.emplace_back(name, resolved_path(*path));
+  }
+  for (const char* name : check_outputs) {
+    const auto path = arguments.text(name);
+    if (!path) continue;
+    check_writable(*path);
+    for (const auto& [other, other_path] : taken) {
+      if (other_path == resolved_path(*path)) {
+        throw InputError("{} and {} are both '{}'; give {} a file of its own", other, name, *path, name);
+      }
+    }
+    taken.emplace_back(name, resolved_path(*path));
+  }
+}
+
+/// Text for people goes to stdout, unless a file does.
+void print_for_people(const Arguments& arguments, const std::string& text) {
+  const bool taken =
+      arguments.text("BASELINE") == "-" ||
+      std::ranges::any_of(check_outputs, [&](const char* name) { return arguments.text(name) == "-"; });
+  std::fputs(text.c_str(), taken ? stderr : stdout);
+}
+
+Suite suite_to_check(const Arguments& arguments, const Registries& registries, const Report& baseline,
+                     std::uint64_t default_replicates) {
+  const SuiteOverrides overrides{.seed = arguments.count("--seed", 0, max_seed),
+                                 .default_replicates = default_replicates};
+  if (const auto name = arguments.text("--suite"))
+    return resolve_suite(read_suite(*name), registries, overrides);
+  const std::filesystem::path path = *arguments.text("BASELINE");
+  if (baseline.suite["integrands"].is_null()) {
+    throw InputError("there is no suite in '{}' to run; name one with --suite", path.string());
+  }
+  return resolve_suite({path.string(), baseline.suite, path.parent_path()}, registries, overrides);
+}
+
+Report run_to_check(const Arguments& arguments, const Registries& registries, const Suite& suite,
+                    bool timing) {
+  Report report =
+      run_suite(suite, registries,
+                {.filters = arguments.texts("--filter"),
+                 .threads = static_cast<int>(arguments.count("--threads", 1, max_threads).value_or(0)),
+                 .timing = timing,
+                 .progress = true,
+                 .command = arguments.command_line()});
+  if (const auto path = arguments.text("--output")) write_file(*path, report_text(report));
+  return report;
+}
+
+/// The command that runs today's side again and compares it in the same way.
+std::string command_to_rerun(const Arguments& arguments, const Report& current) {
+  const std::string& line = arguments.command_line();
+  std::string command =
+      line.substr(0, line.find(" check ")) + " check " + escape_shell(*arguments.text("BASELINE"));
+  if (const auto path = arguments.text("CURRENT")) {
+    command += (current.suite["integrands"].is_null() ? " " : " --suite ") + escape_shell(*path);
+  }
+  for (const char* name : {"--suite", "--seed", "--tolerance", "--time-tolerance"}) {
+    if (const auto value = arguments.text(name)) command += fmt::format(" {} {}", name, escape_shell(*value));
+  }
+  return arguments.has("--time") ? command + " --time" : command;
+}
+
+int update_baseline(const Arguments& arguments, const Registries& registries) {
+  refuse_together(arguments, "--update", {"--junit", "--markdown", "--tolerance", "--time-tolerance"});
+  const std::filesystem::path path = *arguments.text("BASELINE");
+  check_writable(path);
+  // Reading it first keeps a file that is no baseline from being overwritten.
+  const Report old = std::filesystem::exists(path) ? read_baseline(path) : Report();
+  const bool timing = arguments.has("--time") || old.context.calibration_seconds;
+  const std::vector<std::string>& filters = arguments.texts("--filter");
+  if (timing && !filters.empty() && !old.cells.empty()) {
+    throw InputError("the times of a baseline must all come from one run; leave out --filter");
+  }
+
+  const auto current = arguments.text("CURRENT");
+  Report report = current
+                      ? read_baseline(*current)
+                      : run_to_check(arguments, registries,
+                                     suite_to_check(arguments, registries, old, baseline_replicates), timing);
+  if (timing && !report.context.calibration_seconds) {
+    throw InputError("'{}' has no times for the baseline; run it without --no-timing", current.value_or(""));
+  }
+  std::fputs(warnings_text(report).c_str(), stderr);
+  const bool sound = std::ranges::none_of(report.cells, is_finding);
+  Report baseline = updated_baseline(old, std::move(report), filters, timing);
+  baseline.suite = relative_to_folder(baseline.suite, path.parent_path());
+  write_file(path, baseline_text(baseline));
+  print_for_people(arguments,
+                   fmt::format("Wrote a baseline of {} cell{} to {}{}.\n", baseline.cells.size(),
+                               baseline.cells.size() == 1 ? "" : "s", escape_terminal(path.string()),
+                               sound ? "" : ", though some fail or are biased against theory"));
+  return sound ? exit_fine : exit_finding;
+}
+
+int check_baseline(const Arguments& arguments, const Registries& registries) {
+  GateOptions options{.filters = arguments.texts("--filter"), .time = arguments.has("--time")};
+  options.tolerance = arguments.number("--tolerance", 0, 1000).value_or(options.tolerance);
+  options.time_tolerance = arguments.number("--time-tolerance", 0, 1000).value_or(options.time_tolerance);
+  if (arguments.has("--time-tolerance") && !options.time)
+    throw InputError("--time-tolerance needs --time; add it");
+  const Report baseline = read_baseline(*arguments.text("BASELINE"));
+
+  Report current;
+  if (const auto path = arguments.text("CURRENT")) {
+    current = read_baseline(*path);
+  } else {
+    if (options.time) require_comparable_times(baseline.context, current_context(""));
+    const Suite suite = suite_to_check(arguments, registries, baseline, usual_replicates(baseline));
+    current = run_to_check(arguments, registries, suite, options.time);
+    options.time_again = [suite, &registries](Report& report) { time_again(report, suite, registries); };
+  }
+  const Comparison comparison = compare(baseline, current, options);
+  const std::string rerun = command_to_rerun(arguments, current);
+  if (const auto path = arguments.text("--junit")) write_file(*path, comparison_junit(comparison, rerun));
+  if (const auto path = arguments.text("--markdown"))
+    write_file(*path, comparison_markdown(comparison, rerun));
+  print_for_people(arguments, comparison_text(comparison, rerun));
+  return comparison.passed() ? exit_fine : exit_finding;
+}
+
+int run_check(const Arguments& arguments, const Registries& registries) {
+  refuse_together(arguments, "CURRENT", {"--suite", "--seed", "--threads", "--output"});
+  check_destinations(arguments);
+  return arguments.has("--update") ? update_baseline(arguments, registries)
+                                   : check_baseline(arguments, registries);
+}
+
+}  // namespace
+
+Command check_command() {
+  return {.name = "check",
+          .summary = "Fail if an estimator has become worse than in a baseline",
+          .parameters =
+              {{.name = "BASELINE", .help = "A baseline, or a report", .required = true},
+               {.name = "CURRENT", .help = "A report to compare, in place of a new run"},
+               {"--suite", "SUITE", "Run this in place of the baseline's own suite"},
+               {"--update", "", "Create or rewrite the baseline"},
+               {"--tolerance", "X", "The rise in variance that passes (0.05, which is 5%)"},
+               {"--time", "", "Gate on time too; with --update, record times"},
+               {"--time-tolerance", "X", "The rise in time that passes (0.4)"},
+               {"--seed", "N", "Use this seed in place of the suite's"},
+               {.name = "--filter", .value = "GLOB", .help = "Only cells whose id matches", .repeated = true},
+               {"--threads", "T", "Threads to use (one for each core)"},
+               {"-o,--output", "FILE", "Write today's full report"},
+               {"--junit", "FILE", "Write the outcome as JUnit XML"},
+               {"--markdown", "FILE", "Write the outcome as Markdown"}},
+          .run = run_check};
+}
+
+}  // namespace varbench
