@@ -5,6 +5,7 @@
 #include "varbench/estimators/plans/split_pilot.hpp"
 #include "varbench/estimators/registries.hpp"
 #include "varbench/estimators/tally.hpp"
+#include "varbench/estimators/theory/plan_theory.hpp"
 
 namespace varbench {
 namespace {
@@ -63,7 +64,7 @@ class PlanRun final : public Run {
 
 class PlanEstimator final : public Estimator {
  public:
-  explicit PlanEstimator(Plan plan) : plan_(std::move(plan)) {}
+  explicit PlanEstimator(Plan plan) : plan_(std::move(plan)), theory_(plan_) {}
 
   std::unique_ptr<Run> prepare(const Sampler& sampler, Count samples) const override {
     return std::make_unique<PlanRun>(plan_, sampler, samples);
@@ -71,10 +72,15 @@ class PlanEstimator final : public Estimator {
 
   EstimatorTraits traits() const override { return {.expected_bias = plan_.expected_bias}; }
 
+  std::optional<double> predicted_variance(const Sampler& sampler, Count samples) const override {
+    return theory_.variance(sampler, samples);
+  }
+
   const Plan& plan() const { return plan_; }
 
  private:
   Plan plan_;
+  PlanTheory theory_;
 };
 
 }  // namespace

@@ -47,9 +47,11 @@ class AdaptiveQuadrature {
     std::vector<double> aims(settings_.integrals);
     do {
       result.converged = true;
+      const double tolerance =
+          std::max(settings_.tolerance, spent_ > settings_.budget / 10 ? settings_.passable : 0);
       for (int k = 0; k < settings_.integrals; ++k) {
         const Integral& integral = result.integrals[k] = total(k);
-        aims[k] = std::max(settings_.tolerance * integral.absolute,
+        aims[k] = std::max(tolerance * integral.absolute,
                            settings_.negligible.empty() ? 0 : settings_.negligible[k]);
         result.converged = result.converged && integral.error <= aims[k];
         // Where only a probe has seen f, the integral of |f| is still 0.

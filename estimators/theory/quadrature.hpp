@@ -21,6 +21,9 @@ struct QuadratureSettings {
   int divisions = 16;
   /// The error to aim for, relative to the integral of |f|. Rounding allows about 1e-14.
   double tolerance = 1e-10;
+  /// If larger, it replaces the tolerance once a tenth of the budget is spent: a curved jump gains one digit
+  /// for ten times the work.
+  double passable = 0;
   /// For each integral, if not empty: an error that is small enough whatever the tolerance.
   std::vector<double> negligible = {};
   /// Evaluations that refinement may spend, beyond the 17^dimension of each starting cell.

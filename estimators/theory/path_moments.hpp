@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "varbench/estimators/plan.hpp"
+#include "varbench/estimators/theory/predictor.hpp"
+
+namespace varbench {
+
+/// A number that has passed roulette with this chance of survival.
+Moments after_roulette(const Moments& survivor, double survival, double c);
+
+/// The moments of one of a plan's paths. It follows the executor, with an integral in place of each draw.
+class PathMoments {
+ public:
+  /// Where the plan divides the budget, `shares` are the techniques' true parts of it.
+  PathMoments(const Plan& plan, MomentSource& source, std::span<const double> shares = {});
+
+  /// Of a whole path, whose first stage draws from all techniques or picks one.
+  Moments of_path() { return of_stage(0, 1); }
+  /// Of the mean of `count` weighted samples from one of the first stage's techniques, before any gate.
+  Moments of_technique(int technique, Count count) { return of_draws(0, technique, 1, count); }
+
+ private:
+  struct Frame {
+    Frame(const Plan& plan, std::size_t stage);
+
+    Column weight;
+    StageDraw draw;
+    Block terms;
+    /// The one state that is being integrated over, in every row.
+    Block state;
+    std::vector<double> shares;
+  };
+
+  Moments of_stage(std::size_t stage, double throughput);
+  Moments of_techniques(std::size_t stage, double throughput);
+  Moments of_draws(std::size_t stage, int technique, double throughput, Count count = 1);
+  void weigh_draws(std::size_t stage, int technique, int count, ConstColumns u);
+  void go_on(std::size_t stage, double throughput, int count, Columns out);
+
+  const Plan& plan_;
+  MomentSource& source_;
+  std::vector<Frame> frames_;
+};
+
+}  // namespace varbench
