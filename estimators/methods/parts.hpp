@@ -1,0 +1,57 @@
+#pragma once
+
+#include <string>
+
+#include "varbench/estimators/estimator.hpp"
+#include "varbench/estimators/tally.hpp"
+
+// What several methods share.
+
+namespace varbench {
+
+inline constexpr double largest_uniform = 1 - 0x1p-53;
+
+template <class Method>
+std::shared_ptr<const Estimator> make_method(const Options& options, const Integrand& integrand,
+                                             const Registries& /*registries*/) {
+  return std::make_shared<Method>(options, integrand);
+}
+
+/// The option `technique`, for a method that works on the uniforms before the warp.
+Option warp_option();
+/// That option's value, or an empty name. Throws NotApplicable if the integrand has no such technique.
+std::string chosen_warp(const Options& options, const Integrand& integrand);
+
+/// Throws NotApplicable if the integrand has several stages.
+const Stage& single_stage(const Integrand& integrand);
+
+Option pilot_option(double fraction);
+double pilot_fraction(const Options& options);
+/// That fraction of the samples, or `least` if more. Throws NotApplicable unless `least_left` remain.
+Count pilot_size(Count samples, double fraction, Count least, Count least_left);
+
+/// A method's own randomness: independent points, whatever the sampler.
+class SidePoints {
+ public:
+  SidePoints(const Sampler& sampler, int dimension);
+
+  /// With a deterministic sampler every key gives the same points, so that the estimate has no variance.
+  PointSet& start(Key key);
+
+ private:
+  std::unique_ptr<PointSet> points_;
+  bool deterministic_;
+};
+
+/// One over the largest size among the values, or 0 if there is none. Scaled so, their powers stay in range.
+double inverse_size(int count, const double* values);
+
+/// Adds contributions. If one is not finite, `name_point` should throw the NonFinite that says where.
+template <class NamePoint>
+void add_finite(Tally& tally, int count, const double* values, double scale, NamePoint name_point) {
+  if (tally.add(count, values, scale)) return;
+  name_point();
+  throw NonFinite("the contributions leave the range of a double; scale the integrand down");
+}
+
+}  // namespace varbench

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "varbench/core/block.hpp"
+
+namespace varbench {
+
+/// Lepage's separable map of the unit cube onto itself. On each axis, every bin gets the same chance, so the
+/// density is never below 1 / bins there, and no part of f is lost however the pilot falls.
+class VegasGrid {
+ public:
+  VegasGrid(int dimension, int bins);
+
+  /// Back to the identity.
+  void reset();
+
+  /// Maps `y` to `u`, and gives the Jacobian.
+  void map(int count, ConstColumns y, Columns u, double* jacobian) const;
+
+  /// Notes the values f * Jacobian that these points gave. It overwrites them.
+  void learn(int count, ConstColumns y, double* values);
+
+  /// Moves the edges towards the separable density of least variance, and forgets what it had noted.
+  void adapt();
+
+ private:
+  struct Bin {
+    double low = 0;
+    double width = 0;
+  };
+  struct Seen {
+    double squares = 0;
+    double count = 0;
+  };
+
+  void weigh_bins(const Seen* seen);
+  void move_edges(Bin* bins);
+
+  int dimension_;
+  int size_;
+  /// Axis by axis, as is `seen_`.
+  std::vector<Bin> bins_;
+  std::vector<Seen> seen_;
+  Seen total_;
+  double fourth_powers_ = 0;
+  double scale_ = 0;
+  std::vector<double> masses_;
+  std::vector<Bin> old_bins_;
+};
+
+}  // namespace varbench
