@@ -1,0 +1,237 @@
+#include <filesystem>
+
+#include "varbench/core/files.hpp"
+#include "varbench/core/testing.hpp"
+#include "varbench/reports/gate/baseline.hpp"
+#include "varbench/reports/gate/outputs.hpp"
+#include "varbench/suites/statistics/testing.hpp"
+
+namespace varbench {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+Report report_of_draws(const DrawEstimates& draw, std::uint64_t replicates = 4096, double exact = 1) {
+  Report report;
+  report.cells.push_back(measure_cell(made_up_facts(exact, {4, 16, 64}, replicates), draw));
+  report.cells[0].id = "f/plain/independent";
+  return report;
+}
+
+Report baseline_through_file(const std::string& text) {
+  const std::filesystem::path path =
+      std::filesystem::path(testing::TempDir()) /
+      fmt::format("varbench-{}.json", testing::UnitTest::GetInstance()->current_test_info()->name());
+  write_file(path, text);
+  return read_baseline(path);
+}
+
+/// Such as `worse variance`, for the first cell.
+std::vector<std::string> gate_changes(const Report& before, const Report& after,
+                                      const GateOptions& options = {}) {
+  std::vector<std::string> changes;
+  const Comparison comparison = compare(baseline_through_file(baseline_text(before)), after, options);
+  for (const Change& change : comparison.cells.front().changes) {
+    changes.push_back(fmt::format("{} {}", change.worse ? "worse" : "fine", aspect_name(change.aspect)));
+  }
+  return changes;
+}
+
+Report with_times(Report report, double seconds, double calibration) {
+  add_times(report.cells[0], std::vector(3, std::vector{0.98 * seconds, seconds, 1.02 * seconds}));
+  report.context.calibration_seconds = {calibration, calibration, calibration};
+  return report;
+}
+
+TEST(Gate, ARiseInVarianceNeedsEvidenceAndSize) {
+  const Report before = report_of_draws(normal_replicates(1, 1));
+  const Report after = report_of_draws(normal_replicates(1, std::sqrt(1.15), 2));
+  EXPECT_THAT(gate_changes(before, before), IsEmpty());
+  EXPECT_THAT(gate_changes(before, report_of_draws(normal_replicates(1, 1, 2))), IsEmpty());
+  EXPECT_THAT(gate_changes(before, after), ElementsAre("worse variance"));
+  EXPECT_THAT(gate_changes(after, before), ElementsAre("fine variance"));
+  EXPECT_THAT(gate_changes(before, after, {.tolerance = 0.3}), IsEmpty());
+  EXPECT_THAT(gate_changes(before, report_of_draws(normal_replicates(1, std::sqrt(1.15), 2), 64)), IsEmpty());
+}
+
+TEST(Gate, ALossAtOneSizeDoesNotHideBehindAGainAtAnother) {
+  // 1/N is 1/4, 1 and 4 times the baseline's 16/N^2.
+  const Report before = report_of_draws(normal_replicates(1, 4, 1, -1));
+  const Comparison comparison = compare(before, report_of_draws(normal_replicates(1, 1, 2, -0.5)));
+  EXPECT_FALSE(comparison.passed());
+  EXPECT_THAT(comparison.cells[0].changes[0].message, HasSubstr("at N = 64"));
+}
+
+TEST(Gate, WorksAtAnyMagnitude) {
+  for (const double unit : {1e-170, 1e170}) {
+    const auto report = [&](double mean, double spread, int seed) {
+      return report_of_draws(normal_replicates(mean * unit, spread * unit, seed), 1024, unit);
+    };
+    EXPECT_THAT(gate_changes(report(1, 1, 1), report(1, 1, 2)), IsEmpty());
+    EXPECT_THAT(gate_changes(report(1, 1, 1), report(1.1, 1.5, 2)),
+                ElementsAre("worse bias", "worse variance"));
+  }
+}
+
+TEST(Gate, RoundingIsNoVarianceButARiseFromZeroIs) {
+  const Report exact = report_of_draws(normal_replicates(1, 0));
+  EXPECT_THAT(gate_changes(exact, report_of_draws(normal_replicates(1 + 2e-16, 2e-15))), IsEmpty());
+  const Report noisy = report_of_draws(normal_replicates(1, 1e-9));
+  EXPECT_THAT(gate_changes(exact, noisy), ElementsAre("worse variance"));
+  EXPECT_THAT(compare(exact, noisy).cells[0].changes[0].message, HasSubstr("from zero"));
+  EXPECT_THAT(gate_changes(noisy, exact), ElementsAre("fine variance"));
+  EXPECT_THAT(gate_changes(exact, report_of_draws(normal_replicates(1 + 1e-9, 0))),
+              ElementsAre("worse bias"));
+}
+
+TEST(Gate, OnlyANewOrLargerBiasFails) {
+  const auto biased = [](double bias, int seed) {
+    return report_of_draws(normal_replicates(1 + bias, 0.1, seed), 256);
+  };
+  EXPECT_THAT(gate_changes(biased(0, 1), biased(-0.02, 2)), ElementsAre("worse bias"));
+  EXPECT_THAT(gate_changes(biased(0.02, 1), biased(0.02, 2)), IsEmpty());
+  EXPECT_THAT(gate_changes(biased(0.02, 1), biased(0.04, 2)), ElementsAre("worse bias"));
+  EXPECT_THAT(gate_changes(biased(0.04, 1), biased(0.02, 2)), ElementsAre("fine bias"));
+}
+
+TEST(Gate, TheErrorOfFixedPointsIsComparedExactly) {
+  const auto fixed = [](double error) {
+    CellFacts facts = made_up_facts(1, {16}, 4096);
+    facts.deterministic = true;
+    Report report;
+    report.cells.push_back(measure_cell(facts, normal_replicates(1 + error, 0)));
+    return report;
+  };
+  EXPECT_THAT(gate_changes(fixed(1.0 / 3), fixed(1.0 / 3 + 1e-15)), IsEmpty());
+  EXPECT_THAT(gate_changes(fixed(1e-3), fixed(2e-3)), ElementsAre("worse bias"));
+}
+
+TEST(Gate, SeesATailThatLeavesTheMeanAlone) {
+  const auto tailed = made_up_replicates(
+      [](Key key, double samples) {
+        const double u = key.child(1).uniform();
+        return Estimate{1 + normal_from(key) / std::sqrt(samples) +
+                        (u < 0.005 ? std::copysign(0.1 / u, normal_from(key)) : 0)};
+      },
+      2);
+  EXPECT_THAT(gate_changes(report_of_draws(normal_replicates(1, 1)), report_of_draws(tailed)),
+              testing::Contains("worse heavy-tail"));
+}
+
+TEST(Gate, SkewedCellsWithUnequalReplicatesPass) {
+  const auto skewed = [](int seed, std::uint64_t replicates) {
+    return report_of_draws(
+        made_up_replicates([](Key key, double) { return Estimate{std::pow(key.uniform(), -0.75)}; }, seed),
+        replicates, 4);
+  };
+  for (int seed = 0; seed < 40; seed += 2) {
+    const Comparison comparison = compare(skewed(seed, 32), skewed(seed + 1, 1024));
+    EXPECT_TRUE(comparison.passed()) << seed;
+    EXPECT_THAT(comparison.cells[0].unjudged, HasSubstr("too noisy"));
+  }
+}
+
+TEST(Gate, SaysHowSmallARiseItCouldSee) {
+  // The pooled log ratio has the error sqrt(4 / (3 x 4096)) = 0.01804; one cell needs 3.46 + 1.64 of those.
+  const Report report = report_of_draws(normal_replicates(1, 1));
+  EXPECT_NEAR(*compare(report, report).cells[0].visible_rise, std::expm1(0.01804 * 5.1), 0.004);
+}
+
+TEST(Gate, MoreEvaluationsFailUnlessTheyAreLuck) {
+  const auto working = [](double share, double spread, int seed) {
+    return report_of_draws(made_up_replicates(
+                               [=](Key key, double samples) {
+                                 return Estimate{1 + normal_from(key),
+                                                 share * samples + spread * key.child(1).uniform()};
+                               },
+                               seed),
+                           256);
+  };
+  EXPECT_THAT(gate_changes(working(1, 0, 1), working(1.02, 0, 2)), ElementsAre("worse evaluations"));
+  EXPECT_THAT(gate_changes(working(1, 100, 1), working(1, 100, 2)), IsEmpty());
+  EXPECT_THAT(gate_changes(working(1, 0, 1), working(0.5, 0, 2)), ElementsAre("fine evaluations"));
+}
+
+TEST(Gate, CellsThatFailOrGoMissingFailAndNewOnesPass) {
+  const Report one = report_of_draws(normal_replicates(1, 1), 256);
+  const Report failing = report_of_draws(normal_replicates(NAN, 1), 64);
+  EXPECT_THAT(gate_changes(one, failing), ElementsAre("worse failure"));
+  EXPECT_THAT(gate_changes(failing, one), ElementsAre("fine failure"));
+  Report two = one;
+  two.cells.insert(two.cells.begin(), one.cells[0])->id = "g/plain/sobol";
+  EXPECT_THAT(gate_changes(two, one), ElementsAre("worse missing"));
+  EXPECT_TRUE(compare(two, one, {.filters = {"f/*"}}).passed());
+  EXPECT_THAT(comparison_text(compare(one, two), ""), HasSubstr("Passed: 2 cells, 0 regressed, 1 new."));
+  two.cells.pop_back();
+  EXPECT_THAT([&] { compare(one, two); }, throws_with("no cell in common"));
+}
+
+TEST(TimeGate, JudgesAgainstTheCalibrationAndMeasuresAgain) {
+  const Report report = report_of_draws(normal_replicates(1, 1), 64);
+  const Report before = with_times(report, 1e-6, 1e-3);
+  const Report slow = with_times(report, 2e-6, 1e-3);
+  EXPECT_THAT(gate_changes(before, slow), IsEmpty());
+  EXPECT_THAT(gate_changes(before, slow, {.time = true}), ElementsAre("worse time"));
+  EXPECT_THAT(gate_changes(slow, before, {.time = true}), ElementsAre("fine time"));
+  EXPECT_THAT(gate_changes(before, with_times(report, 2e-6, 2e-3), {.time = true}), IsEmpty());
+  EXPECT_THAT(
+      gate_changes(before, slow, {.time = true, .time_again = [&](Report& again) { again = before; }}),
+      IsEmpty());
+  EXPECT_THAT(gate_changes(before, slow, {.time = true, .time_again = [&](Report& again) { again = slow; }}),
+              ElementsAre("worse time"));
+}
+
+TEST(TimeGate, RefusesWhatItCannotCompare) {
+  const Report untimed = report_of_draws(normal_replicates(1, 1), 64);
+  const Report timed = with_times(untimed, 1e-6, 1e-3);
+  EXPECT_THAT([&] { compare(untimed, timed, {.time = true}); }, throws_with("baseline has no times"));
+  EXPECT_THAT([&] { compare(timed, untimed, {.time = true}); }, throws_with("current report has no times"));
+  Report other = timed;
+  other.context.build_type = "Debug";
+  EXPECT_THAT([&] { compare(timed, other, {.time = true}); }, throws_with("different build types"));
+  other.context.cpu = "another";
+  EXPECT_THAT([&] { compare(timed, other, {.time = true}); }, throws_with("different CPUs"));
+  EXPECT_TRUE(compare(timed, other).passed());
+}
+
+TEST(Baseline, KeepsTheCurvesAndItsOwnText) {
+  const Report report = report_of_draws(normal_replicates(1.01, 1), 256);
+  const Report read = baseline_through_file(baseline_text(report));
+  const Measurement& kept = read.cells.at(0).measurements.at(2);
+  EXPECT_NEAR(kept.rmse->high / report.cells[0].measurements[2].rmse->high, 1, 2e-3);
+  EXPECT_NEAR(kept.bias->low, report.cells[0].measurements[2].bias->low, 2e-5);
+  EXPECT_EQ(baseline_text(read), baseline_text(report));
+}
+
+TEST(Baseline, EveryTruncationAndANewerVersionAreRefused) {
+  const Report report = report_of_draws(normal_replicates(1, 1), 64);
+  std::string text = baseline_text(report);
+  for (std::size_t length = 0; length + 1 < text.size(); length += 23) {
+    EXPECT_THROW(baseline_through_file(text.substr(0, length)), InputError) << length;
+  }
+  text.replace(text.find("\"version\":1"), 11, "\"version\":2");
+  EXPECT_THAT([&] { baseline_through_file(text); }, throws_with("upgrade varbench"));
+  Report twice = report;
+  twice.cells.push_back(report.cells[0]);
+  EXPECT_THAT([&] { baseline_through_file(baseline_text(twice)); }, throws_with("stands twice"));
+}
+
+TEST(GateOutputs, NamesStayText) {
+  const Comparison comparison{
+      {{"-</script> a|b $x_1$ 中文 'q'\n\x1b", {{Aspect::variance, true, "variance <up>"}}}}};
+  const std::string command = R"(vb check b --filter='-</script> a|b $x_1$ 中文 '\''q'\''**')";
+  EXPECT_THAT(comparison_text(comparison, "vb check b"), AllOf(HasSubstr(command), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(
+      comparison_markdown(comparison, "vb check b"),
+      AllOf(HasSubstr(R"(| -&lt;/script&gt; a\|b \$x\_1\$ 中文)"), HasSubstr("\n\n    " + command + "\n")));
+  EXPECT_THAT(comparison_junit(comparison, "vb check b"),
+              AllOf(HasSubstr("failures=\"1\""), Not(HasSubstr("</script>")), Not(HasSubstr("<up>")),
+                    Not(HasSubstr("\x1b"))));
+}
+
+}  // namespace
+}  // namespace varbench

@@ -1,0 +1,281 @@
+#include <array>
+
+#include "varbench/core/testing.hpp"
+#include "varbench/suites/statistics/moments.hpp"
+#include "varbench/suites/statistics/quantiles.hpp"
+#include "varbench/suites/statistics/testing.hpp"
+
+namespace varbench {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+bool interval_holds(const Interval& interval, double truth) {
+  return interval.low <= truth && truth <= interval.high;
+}
+
+/// A normal error of 1 / sqrt(N) on an exact value of 1, with a bias of `bias` x N^power.
+CellResult cell_with_bias(double bias, double power, std::vector<double> targets) {
+  CellFacts facts = made_up_facts(1, {64, 256, 1024}, 1024);
+  facts.target_errors = std::move(targets);
+  return measure_cell(facts, made_up_replicates(
+                                 [=](Key key, double samples) {
+                                   return Estimate{1 + bias * std::pow(samples, power) +
+                                                   normal_from(key) / std::sqrt(samples)};
+                                 },
+                                 1));
+}
+
+TEST(Quantiles, MatchTheTables) {
+  EXPECT_NEAR(normal_quantile(0.05), normal_95, 1e-12);
+  EXPECT_NEAR(student_quantile(0.05, 10), 2.228139, 1e-6);
+  // With one degree of freedom it is Cauchy's cot(pi level / 2).
+  EXPECT_NEAR(student_quantile(1e-6, 1), 1 / std::tan(std::numbers::pi * 0.5e-6), 1e-3);
+  // (C(30,28) + C(30,29) + C(30,30)) / 2^30.
+  EXPECT_NEAR(binomial_tail(28, 30, 0.5) * 0x1p30, 466, 1e-9);
+}
+
+TEST(Moments, AreRightAtAnyOffsetAndMagnitude) {
+  // 0, 0, 0, 4 less their mean are -1, -1, -1, 3: the central moments are 3, 6 and 21.
+  for (const auto& [offset, unit] :
+       {std::pair{0.0, 1.0}, {1e9, 1.0}, {0.0, 1e-170}, {1e170, 1e170}, {-1e308, 4e307}}) {
+    const Moments moments = moments_of(std::array{offset, offset, offset, offset + 4 * unit});
+    EXPECT_NEAR((moments.mean - offset) / unit, 1, 1e-14);
+    EXPECT_NEAR(moments.deviation / unit, 2, 1e-14);
+    EXPECT_NEAR(moments.skewness, 6 / std::pow(3, 1.5), 1e-14);
+    EXPECT_NEAR(moments.kurtosis, 21.0 / 9, 1e-14);
+  }
+  EXPECT_EQ(moments_of(std::array{0.1, 0.1, 0.1}).deviation, 0);
+}
+
+TEST(CellStatistics, IntervalsCoverTheTruth) {
+  // f(u) = u^2 has the mean 1/3 and the variance 4/45. The standard error of each share is 0.006.
+  constexpr int runs = 1200;
+  std::array<int, 5> covered{};
+  CellFacts facts = made_up_facts(1.0 / 3, {2, 8}, 128);
+  facts.target_errors = {0.01};
+  for (int seed = 0; seed < runs; ++seed) {
+    CellResult cell = measure_cell(facts, sampled_replicates([](double u) { return u * u; }, seed));
+    add_times(cell, std::vector<std::vector<double>>{{2.0}, {8.0}});
+    const Measurement& last = cell.measurements.back();
+    covered[0] += interval_holds(*last.bias, 0);
+    covered[1] += interval_holds(*last.variance, 4.0 / 45 / 8);
+    covered[2] += interval_holds(*last.rmse, std::sqrt(4.0 / 45 / 8));
+    covered[3] += interval_holds(*cell.rate, -0.5);
+    covered[4] += interval_holds(*cell.time_to_error[0].seconds, 4.0 / 45 * 9 / 1e-4);
+    EXPECT_EQ(cell.verdict, Verdict::no_bias_found) << seed;
+  }
+  for (const int count : covered) EXPECT_NEAR(count, 0.95 * runs, 0.02 * runs);
+}
+
+TEST(CellStatistics, ASmallSpreadOnALargeMeanIsKept) {
+  const CellResult cell = measure_cell(made_up_facts(1e9, {1}, 4096), normal_replicates(1e9, 1));
+  EXPECT_NEAR(cell.measurements[0].variance->value, 1, 0.08);
+  EXPECT_THAT(cell.warnings, IsEmpty());
+  EXPECT_EQ(measure_cell(made_up_facts(1e9, {1}, 4096), normal_replicates(1e9 + 0.2, 1)).verdict,
+            Verdict::biased);
+}
+
+TEST(CellStatistics, TheRmseSurvivesWhereTheVarianceCannot) {
+  for (const double unit : {1e-170, 1e170}) {
+    CellResult cell = measure_cell(made_up_facts(unit, {4, 16}, 1024), normal_replicates(unit, unit));
+    add_times(cell, std::vector<std::vector<double>>{{1.0}, {4.0}});
+    const Measurement& last = cell.measurements.back();
+    EXPECT_NEAR(last.rmse->value / unit, 0.25, 0.02);
+    EXPECT_FALSE(last.variance || last.efficiency);
+    EXPECT_EQ(cell.verdict, Verdict::no_bias_found);
+    EXPECT_THAT(warning_codes(cell), ElementsAre("out-of-range"));
+  }
+}
+
+TEST(Verdict, AConstantHasNoBiasAndNoVariance) {
+  CellFacts facts = made_up_facts(0.1, {7, 100}, 32);
+  facts.bias_tolerance = 0;
+  facts.target_errors = {1e-3};
+  CellResult cell = measure_cell(facts, sampled_replicates([](double) { return 0.1; }));
+  add_times(cell, std::vector<std::vector<double>>{{7.0}, {100.0}});
+  EXPECT_EQ(cell.verdict, Verdict::no_bias_found);
+  EXPECT_THAT(warning_codes(cell), ElementsAre("zero-variance"));
+  EXPECT_EQ(cell.measurements[1].variance->high, 0);
+  EXPECT_FALSE(cell.rate || cell.measurements[1].efficiency);
+  EXPECT_TRUE(is_ranked(cell) && cell.time_to_error[0].seconds);
+  EXPECT_EQ(measure_cell(facts, sampled_replicates([](double) { return 0.11; })).verdict, Verdict::biased);
+  EXPECT_EQ(measure_cell(made_up_facts(0, {8}, 32), sampled_replicates([](double) { return 0.0; })).verdict,
+            Verdict::no_bias_found);
+}
+
+TEST(Verdict, ABiasMustExceedTheToleranceAndTheErrorOfTheReference) {
+  const DrawEstimates draw = normal_replicates(1.001, 1e-4);
+  CellFacts facts = made_up_facts(1, {16}, 64);
+  const CellResult cell = measure_cell(facts, draw);
+  EXPECT_TRUE(is_finding(cell));
+  EXPECT_THAT(cell.warnings[0].message, HasSubstr("+0.001"));
+  facts.bias_tolerance = 2e-3;
+  EXPECT_EQ(measure_cell(facts, draw).bias_ruled_out, 2e-3);
+  facts.bias_tolerance = 0;
+  facts.exact_error = 2e-3;
+  EXPECT_THAT(warning_codes(measure_cell(facts, draw)), ElementsAre("coarse-reference"));
+}
+
+TEST(Verdict, ABiasThatFreshReplicatesDoNotShowIsDropped) {
+  const DrawEstimates unlucky_at_first = [](std::uint64_t samples, std::uint64_t first,
+                                            std::span<Estimate> out) {
+    normal_replicates(first == 0 ? 2 : 1, 1)(samples, first, out);
+  };
+  EXPECT_EQ(measure_cell(made_up_facts(1, {16}, 64), unlucky_at_first).verdict, Verdict::no_bias_found);
+}
+
+TEST(Verdict, AJitteredStepJustPastAnEdgeIsNotBiased) {
+  for (int seed = 0; seed < 20; ++seed) {
+    const auto step = sampled_replicates([](double u) { return u < 0.500001 ? 1.0 : 0.0; }, seed, true);
+    const CellResult cell = measure_cell(made_up_facts(0.500001, {16}, 256), step);
+    EXPECT_EQ(cell.verdict, Verdict::no_bias_found);
+    EXPECT_GT(cell.bias_ruled_out, 2e-6);
+  }
+}
+
+TEST(Verdict, OnlyAnInfiniteVarianceIsAHeavyTail) {
+  for (int seed = 0; seed < 10; ++seed) {
+    for (const std::uint64_t replicates : {32, 256}) {
+      const CellResult heavy =
+          measure_cell(made_up_facts(4, {128}, replicates),
+                       sampled_replicates([](double u) { return std::pow(u, -0.75); }, seed));
+      EXPECT_THAT(warning_codes(heavy), ElementsAre("heavy-tail")) << seed;
+      EXPECT_FALSE(is_ranked(heavy));
+      const CellResult light =
+          measure_cell(made_up_facts(4.0 / 3, {128}, replicates),
+                       sampled_replicates([](double u) { return std::pow(u, -0.25); }, seed));
+      EXPECT_EQ(light.verdict, Verdict::no_bias_found) << seed;
+    }
+  }
+}
+
+TEST(Verdict, MassThatWasAllButNeverHitIsInconclusive) {
+  const CellResult never = measure_cell(made_up_facts(1e-9, {64}, 256),
+                                        sampled_replicates([](double u) { return u < 1e-9 ? 1.0 : 0.0; }));
+  EXPECT_THAT(warning_codes(never), ElementsAre("rare-event"));
+  EXPECT_FALSE(is_ranked(never));
+  // Every sample is above 0, and none comes near the peak of width 1e-8.
+  const auto spike = [](double u) { return 1 / (1 + u * u * 1e16); };
+  EXPECT_EQ(measure_cell(made_up_facts(1.5707963e-8, {64}, 256), sampled_replicates(spike)).verdict,
+            Verdict::inconclusive);
+  // Only theory knows of the spike of height 1e9 and width 1e-9 on this slope.
+  CellFacts facts = made_up_facts(1.5, {64}, 256);
+  facts.sizes[0].predicted_variance = 1e9 / 64;
+  EXPECT_THAT(warning_codes(measure_cell(facts, sampled_replicates([](double u) { return u; }))),
+              ElementsAre("rare-event"));
+}
+
+TEST(Verdict, AFiniteTableHoldsReplicatesBack) {
+  const auto verdict_of = [](std::uint64_t rows, const DrawEstimates& draw, double exact = 1) {
+    CellFacts facts = made_up_facts(exact, {1}, rows);
+    facts.sizes[0].available = rows;
+    facts.cells_in_suite = 1;
+    return measure_cell(facts,
+                        [&](std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) {
+                          EXPECT_LE(first + out.size(), rows);
+                          draw(samples, first, out);
+                        })
+        .verdict;
+  };
+  EXPECT_EQ(verdict_of(100, normal_replicates(2, 1)), Verdict::biased);
+  EXPECT_EQ(verdict_of(100, normal_replicates(1, 1)), Verdict::no_bias_found);
+  EXPECT_EQ(verdict_of(3, normal_replicates(2, 1e-4)), Verdict::inconclusive);
+  // A lognormal table usually misses the values that carry its mean.
+  for (int seed = 0; seed < 300; ++seed) {
+    const auto skewed =
+        made_up_replicates([](Key key, double) { return Estimate{std::exp(2 * normal_from(key))}; }, seed);
+    EXPECT_NE(verdict_of(100, skewed, std::exp(2.0)), Verdict::biased) << seed;
+  }
+}
+
+TEST(Verdict, FixedPointsHaveAnErrorAndNoVariance) {
+  CellFacts facts = made_up_facts(1, {4, 16, 64}, 256);
+  facts.deterministic = true;
+  facts.target_errors = {1.0 / 1024};
+  const CellResult cell =
+      measure_cell(facts, made_up_replicates([](Key, double n) { return Estimate{1 - 1 / n}; }, 1));
+  EXPECT_EQ(cell.measurements[0].replicates, 1);
+  EXPECT_EQ(cell.measurements[0].rmse->value, 0.25);
+  EXPECT_FALSE(cell.measurements[0].variance);
+  EXPECT_NEAR(cell.rate->value, -1, 1e-12);
+  EXPECT_EQ(cell.time_to_error[0].samples, 1024);
+  EXPECT_TRUE(is_ranked(cell) && !is_finding(cell));
+}
+
+TEST(Verdict, OneReplicateIsInconclusive) {
+  const CellResult cell = measure_cell(made_up_facts(1, {16}, 1), normal_replicates(1, 1));
+  EXPECT_THAT(warning_codes(cell), ElementsAre("few-replicates"));
+  EXPECT_FALSE(cell.measurements[0].variance || cell.measurements[0].bias || cell.rate);
+  EXPECT_GT(cell.measurements[0].rmse->high, 10 * cell.measurements[0].rmse->value);
+}
+
+TEST(Verdict, WhateverIsThrownFailsTheCell) {
+  const auto failure = [](const std::function<Estimate(Key, double)>& make) {
+    const CellResult cell = measure_cell(made_up_facts(1, {16}, 8), made_up_replicates(make, 1));
+    EXPECT_EQ(cell.verdict, Verdict::failed);
+    return cell.warnings.at(0).code + " " + cell.warnings.at(0).message;
+  };
+  EXPECT_THAT(failure([](Key, double) -> Estimate { throw NonFinite("NaN at x = 0"); }),
+              HasSubstr("non-finite NaN at x = 0"));
+  EXPECT_THAT(failure([](Key, double) { return Estimate{NAN}; }), HasSubstr("non-finite replicate 0"));
+  EXPECT_THAT(failure([](Key, double) -> Estimate { throw std::logic_error("oh"); }),
+              HasSubstr("exception oh"));
+  EXPECT_THAT(failure([](Key, double) -> Estimate { throw 1; }), HasSubstr("exception"));
+}
+
+TEST(Warnings, EachAppearsOnlyWithItsCause) {
+  CellFacts facts = made_up_facts(1, {100}, 4096);
+  facts.sizes[0].predicted_variance = 0.01;
+  EXPECT_THAT(measure_cell(facts, normal_replicates(1, 1)).warnings, IsEmpty());
+  EXPECT_THAT(warning_codes(measure_cell(facts, normal_replicates(1, 1.15))), ElementsAre("theory-mismatch"));
+  // An exponential has a kurtosis of 9.
+  const auto exponential =
+      made_up_replicates([](Key key, double) { return Estimate{-std::log(key.uniform())}; }, 1);
+  EXPECT_THAT(warning_codes(measure_cell(facts, exponential)), ElementsAre("noisy-variance"));
+  facts.prefers_power_of_two = true;
+  EXPECT_THAT(measure_cell(facts, normal_replicates(1, 1)).warnings.at(0).message, HasSubstr("64 or 128"));
+  facts.sizes[0] = {128, 64};
+  EXPECT_THAT(warning_codes(measure_cell(facts, normal_replicates(1, 1))), Not(Contains("not-power-of-two")));
+}
+
+TEST(TimeToError, FollowsTheCurveInsideAndOutside) {
+  // 1 / sqrt(N) meets a target at N = 1 / target^2.
+  const auto targets = cell_with_bias(0, 0, {0.5, 0.05, 1e-4}).time_to_error;
+  for (const TimeToError& target : targets) {
+    EXPECT_NEAR(*target.samples * target.relative_error * target.relative_error, 1, 0.12);
+    EXPECT_EQ(target.extrapolated, target.relative_error != 0.05);
+  }
+  CellFacts facts = made_up_facts(1, {16, 64, 256}, 4096);
+  facts.target_errors = {1e-6};
+  EXPECT_NEAR(*measure_cell(facts, normal_replicates(1, 1, 1, -1.5)).time_to_error[0].samples, 1e4, 600);
+}
+
+TEST(TimeToError, AFloorOfBiasForbidsATargetButAFallingBiasDoesNot) {
+  // 0.02^2 + 1/N = 0.03^2 at N = 2000.
+  const auto floored = cell_with_bias(0.02, 0, {0.03, 0.01}).time_to_error;
+  EXPECT_NEAR(*floored[0].samples, 2000, 400);
+  EXPECT_FALSE(floored[1].samples);
+  EXPECT_TRUE(cell_with_bias(20, -1, {0.01}).time_to_error[0].samples);
+}
+
+TEST(Times, GiveEfficiencyAndSecondsToError) {
+  CellResult cell = cell_with_bias(0, 0, {0.5, 0.05, 1e-3});
+  // A set-up of 100 and then 1 for each sample, with one slow repetition.
+  add_times(cell, std::vector<std::vector<double>>{{164, 900, 164}, {356}, {1124}});
+  const Measurement& first = cell.measurements[0];
+  EXPECT_EQ(first.seconds->value, 164);
+  EXPECT_EQ(first.seconds->high, 900);
+  EXPECT_DOUBLE_EQ(first.efficiency->value, 1 / (first.variance->value * 164));
+  const auto& targets = cell.time_to_error;
+  EXPECT_NEAR(targets[0].seconds->value, 100 + *targets[0].samples, 0.5);
+  EXPECT_NEAR(targets[1].seconds->value, 100 + *targets[1].samples, 0.5);
+  EXPECT_NEAR(targets[2].seconds->value / *targets[2].samples, 1124.0 / 1024, 1e-5);
+}
+
+}  // namespace
+}  // namespace varbench
