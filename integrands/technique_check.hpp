@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "varbench/core/key.hpp"
+#include "varbench/integrands/integrand.hpp"
+
+// Tests a technique's samples against its pdf without integrating the pdf, as quadrature is what raises false
+// alarms at peaks, poles and jumps. The samples are pooled with as many from a reference of known density q.
+// If the pdf p is right, a point at x is the technique's with chance p / (p + q), and a chi-square test
+// compares that with the counts in each bin. Every term is bounded, so a pdf that q cannot follow only
+// weakens the test.
+
+namespace varbench {
+
+struct TechniqueCheckSettings {
+  /// The relative error in points and pdfs that counts as rounding. Code in `float` wants 1e-6.
+  double tolerance = 1e-9;
+  /// By default 131,072, and fewer beyond 64 dimensions.
+  std::optional<int> samples = {};
+};
+
+/// The bin whose count is furthest from what the pdf says.
+struct WorstBin {
+  /// Such as "0.25 <= x1 < 0.5".
+  std::string place;
+  /// Samples found there over samples expected.
+  double ratio = 1;
+  double standard_errors = 0;
+};
+
+/// A point at which something is wrong.
+struct Witness {
+  std::vector<double> x;
+  /// What `pdf` gives there.
+  double pdf = 0;
+  /// What `sample` gave with it; 0 if the point is none of the technique's.
+  double sampled_pdf = 0;
+};
+
+struct TechniqueEvidence {
+  int samples = 0;
+  /// Of the chi-square tests on each axis and each pair of neighbouring axes, corrected for their number.
+  /// Both p-values are upper bounds.
+  double p_value = 1;
+  WorstBin worst_bin;
+
+  /// The share of the uniforms that gave a sample.
+  double success_rate = 0;
+  double pdf_integral = 0;
+  /// The standard error of their difference. It is large or infinite where the tests have little power.
+  double integral_error = 0;
+  /// Of their being equal.
+  double integral_p_value = 1;
+
+  /// A sample that is not in the domain, though its pdf is not 0.
+  std::optional<Witness> stray;
+  /// A pdf that is negative or NaN.
+  std::optional<Witness> invalid_pdf;
+  /// `sample` and `pdf` disagree by more than rounding explains.
+  std::optional<Witness> mismatch;
+  /// The pdf is 0 where f is not; empty unless `uncovered_share` exceeds the tolerance.
+  std::optional<Witness> uncovered;
+  /// The estimated share of the integral of |f| that lies where the pdf is 0.
+  double uncovered_share = 0;
+  bool claims_to_cover = true;
+
+  /// A sentence on the plainest fault, if there is one. `level` is the chance of a false alarm.
+  std::optional<std::string> fault(double level = 1e-6) const;
+};
+
+/// `state` has a value for each column of the state that the stage reads. The stage's base technique is taken
+/// to reach all of f.
+TechniqueEvidence check_technique(const Stage& stage, const Technique& technique,
+                                  std::span<const double> state, Key key,
+                                  const TechniqueCheckSettings& settings = {});
+
+/// A random state in which a path reaches the stage with a factor that is not 0; empty if thousands of paths
+/// did not.
+std::optional<std::vector<double>> reachable_state(const Integrand& integrand, std::size_t stage, Key key);
+
+}  // namespace varbench
