@@ -4,6 +4,7 @@
 #include <functional>
 #include <numeric>
 #include <queue>
+#include <set>
 #include <unordered_map>
 
 #include "varbench/core/error.hpp"
@@ -52,6 +53,20 @@ std::vector<bool> filter_ids(const std::vector<std::string_view>& ids,
       throw InputError(
           "--filter '{}' matches no cell; it must match a whole id such as '{}', with * for any text", filter,
           ids.empty() ? "disk/plain/sobol" : ids.front());
+    }
+  }
+  return chosen;
+}
+
+std::vector<bool> filter_tags(const std::vector<std::vector<std::string>>& tags,
+                              const std::vector<std::string>& wanted) {
+  std::set<std::string> known;
+  for (const std::vector<std::string>& own : tags) known.insert(own.begin(), own.end());
+  std::vector<bool> chosen(tags.size(), wanted.empty());
+  for (const std::string& tag : std::set(wanted.begin(), wanted.end())) {
+    if (tag != "*" && !known.contains(tag)) throw unknown_name("tag", tag, {known.begin(), known.end()});
+    for (std::size_t i = 0; i < tags.size(); ++i) {
+      if (tag == "*" || std::ranges::find(tags[i], tag) != tags[i].end()) chosen[i] = true;
     }
   }
   return chosen;

@@ -15,6 +15,11 @@ bool matches_glob(std::string_view glob, std::string_view text);
 std::vector<bool> filter_ids(const std::vector<std::string_view>& ids,
                              const std::vector<std::string>& filters);
 
+/// Which of the integrands, given by their tags, have any of `wanted`: all of them without one, or with `*`.
+/// An InputError names a tag that none has.
+std::vector<bool> filter_tags(const std::vector<std::vector<std::string>>& tags,
+                              const std::vector<std::string>& wanted);
+
 /// Gives each job to one of `shards`, counted from 0, so that their total costs are close.
 std::vector<std::uint64_t> balance_shards(const std::vector<double>& costs, std::uint64_t shards);
 

@@ -25,6 +25,9 @@ inline constexpr std::size_t max_sizes = 64;
 /// Skipped ones included.
 inline constexpr std::size_t max_cells = 200'000;
 
+/// Throws an InputError past `max_cells`.
+void check_cell_count(std::size_t cells);
+
 /// A suite as it was written: a file, a built-in suite, or the `suite` of a report.
 struct SuiteSource {
   /// For messages.
@@ -48,7 +51,7 @@ struct SuiteOverrides {
   std::uint64_t default_replicates = 256;
 };
 
-/// A choice and where the suite made it, such as `estimators[2]`.
+/// A choice and where the suite made it, such as `suite.json: estimators[2]`.
 struct PlacedChoice : Choice {
   std::string place;
 };

@@ -8,6 +8,8 @@ namespace varbench {
 
 // Each is defined in the file of its name.
 Command show_command();
+Command run_command();
+Command merge_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
@@ -15,6 +17,7 @@ inline std::vector<Command> all_commands() {
       // Finding out what there is.
 
       // Measuring.
+      run_command(), merge_command(),
 
       // Reading reports.
       show_command(),

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace varbench {
+
+/// Parallel loops inside `action` use this many threads; 0 means one for each core.
+void with_threads(int threads, const std::function<void()>& action);
+
+int worker_count();
+
+/// Calls `body(index, worker)` for each index below `count`, starting them in order. No two calls at once
+/// have the same worker, which is below `worker_count()`. Loops may nest, and idle threads then join the
+/// inner ones. Of several exceptions, the one with the lowest index comes out, as it would from one thread.
+void for_each_in_parallel(std::size_t count, const std::function<void(std::size_t, int)>& body);
+
+}  // namespace varbench

@@ -1,0 +1,39 @@
+#include "varbench/reports/merge.hpp"
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "varbench/tools/cli/command.hpp"
+#include "varbench/tools/cli/report_output.hpp"
+
+namespace varbench {
+namespace {
+
+int merge_and_report(const Arguments& arguments, const Registries& /*registries*/) {
+  const std::string output = *arguments.text("--output");
+  check_report_output(output, arguments.texts("REPORT"));
+  std::vector<ShardFile> shards;
+  for (const std::string& name : arguments.texts("REPORT")) shards.push_back({name, read_report(name)});
+  Merged merged = merge_shards(std::move(shards));
+  merged.report.context.command += " # and the other shards, then: " + arguments.command_line();
+  if (merged.times_dropped) {
+    fmt::print(stderr,
+               "The shards come from different CPUs or builds, so the merged report has no times and ranks "
+               "by samples.\n");
+  }
+  return deliver_report(merged.report, output);
+}
+
+}  // namespace
+
+Command merge_command() {
+  return {.name = "merge",
+          .summary = "Join the shards of a run into one report",
+          .parameters =
+              {{.name = "REPORT", .help = "Every shard's report", .required = true, .repeated = true},
+               {.name = "-o,--output", .value = "FILE", .help = "The report; - is stdout", .required = true}},
+          .run = merge_and_report};
+}
+
+}  // namespace varbench

@@ -1,0 +1,121 @@
+#include <csignal>
+#include <filesystem>
+
+#include <unistd.h>
+
+#include "varbench/estimators/samplers/sampler.hpp"
+#include "varbench/reports/run_suite.hpp"
+#include "varbench/tools/cli/command.hpp"
+#include "varbench/tools/cli/report_output.hpp"
+
+namespace varbench {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t max_shards = 100'000;
+
+void read_shard(const std::string& text, RunOptions& options) try {
+  const std::size_t slash = std::min(text.find('/'), text.size());
+  const Arguments parts(
+      {{"K", {text.substr(0, slash)}}, {"N", {text.substr(std::min(slash + 1, text.size()))}}}, "");
+  options.shards = *parts.count("N", 1, max_shards);
+  options.shard = *parts.count("K", 1, options.shards);
+} catch (const InputError&) {
+  throw InputError("--shard is '{:.80}'; give K/N, such as 2/8, with K from 1 to N and N at most {}", text,
+                   max_shards);
+}
+
+/// In the working folder. A part of a suite never takes the place of the report of the whole.
+fs::path default_output(const std::string& suite, const RunOptions& options) {
+  std::string name = fs::path(suite).stem();
+  if (!options.filters.empty() || !options.tags.empty()) name += ".filtered";
+  if (options.shards > 0) name += fmt::format(".{}-of-{}", options.shard, options.shards);
+  return name + ".report.json";
+}
+
+/// None beside stdout, a pipe or a device.
+fs::path journal_beside(const fs::path& output) {
+  std::error_code ignored;
+  const bool is_stream = output == "-" || output == "/dev/stdout" || fs::is_other(output, ignored);
+  return is_stream ? fs::path() : fs::path(output) += ".journal";
+}
+
+/// While it lives, Ctrl-C says how to go on before it ends the program.
+class ResumeHint {
+ public:
+  ResumeHint() : previous_(std::signal(SIGINT, interrupted)) {
+    if (previous_ != SIG_DFL) std::signal(SIGINT, previous_);
+  }
+  ResumeHint(const ResumeHint&) = delete;
+  ResumeHint& operator=(const ResumeHint&) = delete;
+  ~ResumeHint() { std::signal(SIGINT, previous_); }
+
+ private:
+  static void interrupted(int signal) {
+    constexpr std::string_view hint =
+        "\nInterrupted. To go on from here, repeat the command with --resume.\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, hint.data(), hint.size());
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+
+  void (*previous_)(int);
+};
+
+int run_and_report(const Arguments& arguments, const Registries& registries) {
+  const SuiteOverrides overrides{.seed = arguments.count("--seed", 0, max_seed),
+                                 .samples = arguments.counts("--samples", 1, max_samples),
+                                 .replicates = arguments.count("--replicates", 1, max_replicates)};
+  if (overrides.samples.size() > max_sizes)
+    throw InputError("--samples has too many sizes; give at most {}", max_sizes);
+  RunOptions options{.filters = arguments.texts("--filter"),
+                     .tags = arguments.texts("--tag"),
+                     .threads = static_cast<int>(arguments.count("--threads", 1, max_threads).value_or(0)),
+                     .timing = !arguments.has("--no-timing"),
+                     .progress = true,
+                     .resume = arguments.has("--resume"),
+                     .command = arguments.command_line()};
+  if (const auto shard = arguments.text("--shard")) read_shard(*shard, options);
+
+  const SuiteSource source = read_suite(*arguments.text("SUITE"));
+  const fs::path output = arguments.text("--output").value_or(default_output(source.name, options));
+  check_report_output(output, {source.name});
+  options.journal = journal_beside(output);
+  if (options.resume && options.journal.empty()) {
+    throw InputError("--resume finds finished cells beside the report; give -o a file");
+  }
+
+  std::optional<ResumeHint> hint;
+  if (!options.journal.empty()) hint.emplace();
+  const int status =
+      deliver_report(run_suite(resolve_suite(source, registries, overrides), registries, options), output);
+  std::error_code ignored;
+  fs::remove(options.journal, ignored);
+  return status;
+}
+
+}  // namespace
+
+Command run_command() {
+  return {.name = "run",
+          .summary = "Measure a suite's cells, write the report and print the ranking",
+          .parameters =
+              {{.name = "SUITE", .help = "A suite file, or a built-in suite such as quick", .required = true},
+               {"-o,--output", "FILE", "The report; - is stdout (default: SUITE.report.json)"},
+               {.name = "--filter",
+                .value = "GLOB",
+                .help = "Only cells whose whole id matches",
+                .repeated = true},
+               {.name = "--tag", .value = "TAG", .help = "Only integrands with this tag", .repeated = true},
+               {"--seed", "N", "In place of the suite's seed"},
+               {"--samples", "N,N,...", "In place of the suite's sizes"},
+               {"--replicates", "R", "In place of the suite's replicates"},
+               {"--threads", "T", "No statistic depends on it (default: one for each core)"},
+               {.name = "--no-timing", .help = "Skip the timing, and rank by samples"},
+               {"--shard", "K/N", "Only part K of N, for 'varbench merge'"},
+               {.name = "--resume", .help = "Keep the cells that an unfinished run saved"}},
+          .run = run_and_report};
+}
+
+}  // namespace varbench
