@@ -15,12 +15,13 @@ void Boxes::resize(Count size) {
     const auto root = static_cast<Count>(std::llround(std::pow(fullest, 1.0 / axes_left)));
     const Count slabs = std::max<Count>(root, 2);
     even = even && fullest % slabs == 0;
-    fullest = (fullest - 1) / slabs + 1;
-    cuts_.push_back({static_cast<double>(slabs), even, static_cast<double>(fullest)});
+    const Count before = std::exchange(fullest, (fullest - 1) / slabs + 1);
+    cuts_.push_back(
+        {.slabs = 1.0 * slabs, .most_before = 1.0 * before, .most_after = 1.0 * fullest, .even = even});
   }
 }
 
-void Boxes::select(const Words<Count>& boxes, int count) {
+void Boxes::assign(const Words<Count>& boxes, int count) {
   count_ = count;
   next_axis_ = 0;
   for_words(count, [&](auto i) { ranks_.values[i] = static_cast<std::int32_t>(boxes[i]); });
@@ -35,7 +36,8 @@ void Boxes::place(int axis, double* column) {
 // A slab deals its boxes to its own slabs in turn, like cards.
 void Boxes::cut_next_axis(double* column) {
   const int axis = next_axis_++;
-  const Divisor slabs(cuts_[axis].slabs);
+  const Cut cut = cuts_[axis];
+  const Divisor slabs(cut.slabs);
   double* ranks = ranks_;
   double* totals = totals_;
   const auto deal = [=](int i) {
@@ -43,21 +45,26 @@ void Boxes::cut_next_axis(double* column) {
     store(ranks + i, rank);
     return slab;
   };
-  if (cuts_[axis].even) {
-    for_lanes(count_, [=](int i) { store(column + i, slabs.in_cell(deal(i), load(column + i))); });
+  if (cut.even) {
+    for_lanes(count_, [=](int i) {
+      const Lanes slab = cut.most_after == 1 ? load(ranks + i) : deal(i);
+      store(column + i, slabs.in_cell(slab, load(column + i)));
+    });
     return;
   }
-  if (axis == 0 || cuts_[axis - 1].even) {
-    std::fill_n(totals, padded(count_), axis == 0 ? size_ : cuts_[axis - 1].boxes_left);
-  }
+  const bool all_alike = axis == 0 || cuts_[axis - 1].even;
+  const double fewest = cut.most_after - 1;
+  const double full_scale = 1 / cut.most_before;
+  const double short_scale = 1 / (cut.most_before - 1);
   for_lanes(count_, [=](int i) {
     const Lanes slab = deal(i);
-    const Lanes total = load(totals + i);
-    const auto [each, spare] = slabs.divide(total);
-    const Lanes before = slab * each + min(slab, spare);
-    const Lanes inside = each + indicator(slab < spare);
+    const Lanes total = all_alike ? Lanes(cut.most_before) : load(totals + i);
+    const Lanes full_slabs = total - fewest * cut.slabs;
+    const Lanes before = slab * fewest + min(slab, full_slabs);
+    const Lanes inside = select(slab < full_slabs, cut.most_after, fewest);
+    const Lanes scale = select(total < cut.most_before, short_scale, full_scale);
     store(totals + i, inside);
-    store(column + i, min((before + inside * load(column + i)) / total, Lanes(below_one)));
+    store(column + i, min((before + inside * load(column + i)) * scale, Lanes(below_one)));
   });
 }
 

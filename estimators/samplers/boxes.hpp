@@ -15,18 +15,18 @@ class Boxes {
   void resize(Count size);
 
   /// Takes the number of each point's box.
-  void select(const Words<Count>& boxes, int count);
+  void assign(const Words<Count>& boxes, int count);
 
-  /// Moves a uniform number for each point into its box's extent on `axis`. Axes must rise after `select`.
+  /// Moves a uniform number for each point into its box's extent on `axis`. Axes must rise after `assign`.
   void place(int axis, double* column);
 
  private:
   struct Cut {
     double slabs;
-    /// All slabs so far hold as many boxes as each other.
+    /// The most boxes in a slab before the cut, and after it. Other slabs have one fewer.
+    double most_before, most_after;
+    /// No slab so far has fewer.
     bool even;
-    /// The boxes in each slab after an even cut.
-    double boxes_left;
   };
 
   void cut_next_axis(double* column);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include "varbench/estimators/samplers/sobol_matrices.hpp"
 #include "varbench/estimators/samplers/words.hpp"
 
@@ -57,7 +59,7 @@ class DigitalAxis {
   }
 
   DigitMatrix<Word> matrix_{};
-  std::vector<Word> table_;
+  std::vector<Word, boost::alignment::aligned_allocator<Word, block_alignment>> table_;
 };
 
 }  // namespace varbench

@@ -8,16 +8,17 @@
 namespace varbench {
 inline namespace VARBENCH_ISA {
 
-/// Divides whole numbers below 2^50, held as doubles, by multiplying.
+/// Divides whole numbers below 2^48, held as doubles, by multiplying.
 class Divisor {
  public:
-  explicit Divisor(double value) : value_(value), inverse_(1 / value) {}
+  explicit Divisor(double value)
+      : value_(value), inverse_(1 / value), inverse_above_(inverse_ * (1 + 0x1p-50)) {}
 
   double value() const { return value_; }
 
-  /// The quotient and the remainder. The half keeps a multiple of the divisor from rounding down.
+  /// The quotient and the remainder.
   std::pair<Lanes, Lanes> divide(Lanes whole) const {
-    const Lanes quotient = floor((whole + 0.5) * inverse_);
+    const Lanes quotient = floor(whole * inverse_above_);
     return {quotient, whole - quotient * value_};
   }
 
@@ -29,6 +30,8 @@ class Divisor {
  private:
   double value_;
   double inverse_;
+  /// Keeps a multiple of the divisor from rounding down.
+  double inverse_above_;
 };
 
 }  // namespace VARBENCH_ISA

@@ -28,6 +28,7 @@ class HaltonPoints final : public PointSet {
   }
 
   void fill(Indices indices, int first_axis, Columns out) override {
+    if (indices.count == 0) return;
     jitter_.select(indices);
     for (int axis = first_axis; axis < first_axis + out.size; ++axis) {
       RadicalInverse& inverse = axes_[axis];

@@ -1,56 +1,65 @@
 #include "varbench/estimators/samplers/independent.hpp"
 
-#include "varbench/core/lanes.hpp"
+#include "varbench/estimators/samplers/words.hpp"
 
 namespace varbench {
 namespace {
 
-/// Blackman and Vigna's xoshiro256+ in each lane. Its weak bits are the lowest, which a double does not use.
-struct XoshiroLanes {
-  WordLanes a, b, c, d;
+/// Blackman and Vigna's xoshiro256+ in eight streams at every vector width. Its weak bits are the lowest,
+/// which a double does not use.
+struct alignas(block_alignment) XoshiroStreams {
+  std::array<std::uint64_t, block_padding> a, b, c, d;
 
-  WordLanes next() {
-    const WordLanes result = a + d;
-    const WordLanes shifted = b << 17;
-    c ^= a;
-    d ^= b;
-    b ^= c;
-    a ^= d;
-    c ^= shifted;
-    d = (d << 45) | (d >> 19);
-    return result;
+  void seed(Key key) {
+    for_words(block_padding, [&](auto i) {
+      a[i] = key.child(i).bits();
+      b[i] = key.child(i + block_padding).bits();
+      c[i] = key.child(i + 2 * block_padding).bits();
+      d[i] = key.child(i + 3 * block_padding).bits();
+    });
+  }
+
+  void write(double* out) {
+#pragma GCC unroll 1
+    for (int i = 0; i < block_padding; ++i) {
+      out[i] = centred_fraction(a[i] + d[i]);
+      const std::uint64_t shifted = b[i] << 17;
+      c[i] ^= a[i];
+      d[i] ^= b[i];
+      b[i] ^= c[i];
+      a[i] ^= d[i];
+      c[i] ^= shifted;
+      d[i] = std::rotl(d[i], 45);
+    }
   }
 };
 
 class IndependentPoints final : public PointSet {
  public:
   void start(Key key, Count /*size*/) override {
-    for (std::size_t i = 0; i < words_.size(); ++i) words_[i] = key.child(i).bits();
+    first_.seed(key.child(0));
+    second_.seed(key.child(1));
   }
 
   void fill(Indices indices, int /*first_axis*/, Columns out) override {
-    // Whole vectors of streams take turns, so that their state stays in registers.
-    for (int stream = 0; stream < streams; stream += lane_count) {
-      const auto word = [&](int which) { return &words_[which * streams + stream]; };
-      XoshiroLanes generator{WordLanes::load_aligned(word(0)), WordLanes::load_aligned(word(1)),
-                             WordLanes::load_aligned(word(2)), WordLanes::load_aligned(word(3))};
-      for (int axis = 0; axis < out.size; ++axis) {
-        double* column = out[axis] + stream;
-        for (int i = 0; i < indices.count; i += streams)
-          store(column + i, to_unit_interval(generator.next()));
+    // The copies stay in registers, and each step of one runs while the other waits for its last.
+    XoshiroStreams first = first_;
+    XoshiroStreams second = second_;
+    for (int axis = 0; axis < out.size; ++axis) {
+      double* column = out[axis];
+      int i = 0;
+      for (; i + block_padding < indices.count; i += 2 * block_padding) {
+        first.write(column + i);
+        second.write(column + i + block_padding);
       }
-      generator.a.store_aligned(word(0));
-      generator.b.store_aligned(word(1));
-      generator.c.store_aligned(word(2));
-      generator.d.store_aligned(word(3));
+      if (i < indices.count) first.write(column + i);
     }
+    first_ = first;
+    second_ = second;
   }
 
  private:
-  /// The same at every vector width, and so are the points.
-  static constexpr int streams = block_padding;
-
-  alignas(block_alignment) std::array<std::uint64_t, 4 * streams> words_{};
+  XoshiroStreams first_{}, second_{};
 };
 
 class IndependentSampler final : public Sampler {

@@ -16,7 +16,7 @@ class JitteredPoints final : public PointSet {
 
   void fill(Indices indices, int first_axis, Columns out) override {
     list_indices(indices, indices_);
-    boxes_.select(indices_, indices.count);
+    boxes_.assign(indices_, indices.count);
     jitter_.select(indices);
     for (int column = 0; column < out.size; ++column) {
       jitter_.write_uniform(jitter_key(key_, first_axis + column), out[column]);

@@ -40,7 +40,7 @@ class PaddedPoints final : public PointSet {
       if (first_place > 0 && (*group)[first_place - 1] >= first_axis) continue;
       for_words<Count>(indices.count, [&](auto i) { shuffled_[i] = indices_[i]; });
       shuffle(cells_key(key_, group->front()), size_, indices.count, shuffled_);
-      boxes->select(shuffled_, indices.count);
+      boxes->assign(shuffled_, indices.count);
       for (int place = first_place; place < std::ssize(*group) && (*group)[place] < end_axis; ++place) {
         double* column = out[(*group)[place] - first_axis];
         jitter_.write_uniform(jitter_key(key_, (*group)[place]), column);

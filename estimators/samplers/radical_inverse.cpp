@@ -38,19 +38,26 @@ void RadicalInverse::start(std::optional<Key> key, Count size) {
 }
 
 void RadicalInverse::find_cells(Indices indices, Column& cells) const {
-  const int digits = static_cast<int>(digits_.size());
-  if (!tabulated_ || indices.offsets != nullptr) {
+  if (!tabulated_) {
     list_whole_numbers(indices, cells);
-    weigh_digits(0, digits, indices.count, cells);
-    return;
+    weigh_digits(0, static_cast<int>(digits_.size()), indices.count, cells);
+  } else if (indices.offsets == nullptr) {
+    look_up_run(indices, cells);
+  } else {
+    // A whole run from the table costs less than the digits of a few points.
+    look_up_run({.first = indices.first, .count = indices.offsets[indices.count - 1] + 1}, cells);
+    for (int i = 0; i < indices.count; ++i) cells.values[i] = cells.values[indices.offsets[i]];
   }
+}
+
+void RadicalInverse::look_up_run(Indices indices, Column& cells) const {
   // The shortest period is 17, so a block meets at most 16 of them.
   alignas(block_alignment) std::array<double, 2 * block_padding> higher;
   const int period = static_cast<int>(period_);
   int phase = static_cast<int>(indices.first % period_);
   const int periods = (phase + indices.count - 1) / period + 1;
   list_whole_numbers({.first = indices.first / period_, .count = periods}, higher.data());
-  weigh_digits(periodic_digits_, digits, periods, higher.data());
+  weigh_digits(periodic_digits_, static_cast<int>(digits_.size()), periods, higher.data());
 
   // Each period writes over the padding of the one before.
   for (int which = 0, done = 0; which < periods; ++which, done += period - phase, phase = 0) {

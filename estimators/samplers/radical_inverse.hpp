@@ -32,6 +32,8 @@ class RadicalInverse {
   /// Replaces each number by what its digits add to a cell, as the index's digits from `first` up to `end`.
   void weigh_digits(int first, int end, int count, double* numbers) const;
 
+  void look_up_run(Indices indices, Column& cells) const;
+
   Count base_;
   double cell_count_ = 1;
   std::vector<Digit> digits_;

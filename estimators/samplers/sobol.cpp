@@ -21,17 +21,13 @@ class NestedHash {
   explicit NestedHash(Key key) : first_(key.bits()), second_(key.child(0).bits()) {}
 
   std::uint32_t operator()(std::uint32_t digits) const {
-    digits = affine(digits, first_);
+    digits = affine_bijection(digits, first_);
     digits ^= digits * 0x9e3779b6;
-    digits = affine(digits, second_);
+    digits = affine_bijection(digits, second_);
     return digits ^ (digits * 0x85ebca6a);
   }
 
  private:
-  static std::uint32_t affine(std::uint32_t digits, std::uint64_t seed) {
-    return digits * (static_cast<std::uint32_t>(seed) | 1) + static_cast<std::uint32_t>(seed >> 32);
-  }
-
   std::uint64_t first_, second_;
 };
 
@@ -81,7 +77,7 @@ class LinearSobolPoints final : public PointSet {
     axes_.reserve(dimension);
     for (int axis = 0; axis < dimension; ++axis) {
       Axis& added = axes_.emplace_back(Axis{sobol_matrix(axis, digits), DigitalAxis<std::uint64_t>(digits)});
-      added.net.assign(digits, [&](int j) { return added.matrix[j]; });
+      added.net.assign(digits, [&](int j) { return added.matrix[j] >> non_fraction_bits; });
     }
   }
 
@@ -97,15 +93,17 @@ class LinearSobolPoints final : public PointSet {
     for (int axis = first_axis; axis < first_axis + out.size; ++axis) {
       if (scramble_ == SobolScramble::linear && axes_[axis].scrambled_at != starts_) scramble(axis);
       double* column = out[axis - first_axis];
+      const double origin = one_plus_fraction(shifted ? jitter_key(key_, axis).bits() : 0);
       axes_[axis].net.for_points(
-          indices, shifted ? jitter_key(key_, axis).bits() : 0,
-          [&](auto i, std::uint64_t digits) { column[i] = one_plus_fraction(digits) - one; });
+          indices, std::bit_cast<std::uint64_t>(origin),
+          [=](auto i, std::uint64_t word) { column[i] = std::bit_cast<double>(word) - one; });
     }
   }
 
  private:
   struct Axis {
     DigitMatrix<std::uint64_t> matrix;
+    /// Its digits sit where a double from 1 to 2 has them.
     DigitalAxis<std::uint64_t> net;
     /// An axis is scrambled on first use, as a split path reads few of them under each key.
     std::uint64_t scrambled_at = 0;
@@ -123,7 +121,7 @@ class LinearSobolPoints final : public PointSet {
       for (std::uint64_t rest = axis.matrix[j]; rest != 0; rest &= rest - 1) {
         product ^= triangle[63 - std::countr_zero(rest)];
       }
-      return product;
+      return product >> non_fraction_bits;
     });
     axis.scrambled_at = starts_;
   }

@@ -23,10 +23,11 @@ constexpr bool separates_coordinates(char letter) {
   }
 }
 
-/// These start like a comment, but stand for a coordinate that is missing.
-bool is_spreadsheet_error(std::string_view text) {
-  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
-  return std::ranges::any_of(errors, [&](const char* error) { return text.starts_with(error); });
+/// What spreadsheets and R write for a missing number. It must pass for neither a comment nor a heading.
+bool starts_with_missing_value(std::string_view text) {
+  constexpr std::array marks{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!", "NA"};
+  const std::string_view field(text.begin(), std::ranges::find_if(text, separates_coordinates));
+  return std::ranges::find(marks, field) != marks.end();
 }
 
 struct PointLine {
@@ -42,7 +43,8 @@ PointLine take_point_line(std::string_view& text) {
   text.remove_prefix(line.size());
   text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
   const std::size_t comment = line.find('#');
-  if (comment != std::string_view::npos && is_spreadsheet_error(line.substr(comment))) return {line, false};
+  if (comment != std::string_view::npos && starts_with_missing_value(line.substr(comment)))
+    return {line, false};
   return {line.substr(0, comment), comment != std::string_view::npos};
 }
 
@@ -73,7 +75,7 @@ bool is_point_heading(std::string_view line) {
   bool has_word = false;
   for (auto field = take_point_field(line); !field.empty(); field = take_point_field(line)) {
     const LeadingNumber number = leading_number(field);
-    if (number.value > 0 && number.value < 1) return false;
+    if ((number.value > 0 && number.value < 1) || starts_with_missing_value(field)) return false;
     has_word = has_word || !number.is_whole_field;
   }
   return has_word;

@@ -22,9 +22,7 @@ template <class Word = std::uint64_t, class Body>
 [[gnu::always_inline]] inline void for_words(int count, Body body) {
   constexpr int group = block_alignment / sizeof(Word);
   const std::ptrdiff_t end = (count + group - 1) & -group;
-#if defined(__clang__)
-#pragma clang loop vectorize(assume_safety)
-#else
+#ifndef __clang__
 #pragma GCC ivdep
 #endif
   for (std::ptrdiff_t i = 0; i < end; ++i) body(i);
@@ -50,11 +48,18 @@ constexpr int index_digits(Count size) { return size < 2 ? 0 : static_cast<int>(
 /// (a + b) mod `modulus`, for terms below it.
 constexpr Count add_modulo(Count a, Count b, Count modulus) { return std::min(a + b, a + b - modulus); }
 
+/// A random odd multiple plus a random term. No bit of the result depends on a higher bit of `word`.
+constexpr std::uint32_t affine_bijection(std::uint32_t word, std::uint64_t seed) {
+  return word * (static_cast<std::uint32_t>(seed) | 1) + static_cast<std::uint32_t>(seed >> 32);
+}
+
 inline constexpr double below_one = 1 - 0x1p-53;
+
+inline constexpr int non_fraction_bits = 12;
 
 /// The top 52 bits of a binary fraction, plus 1.
 constexpr double one_plus_fraction(std::uint64_t bits) {
-  return std::bit_cast<double>((bits >> 12) | std::bit_cast<std::uint64_t>(1.0));
+  return std::bit_cast<double>((bits >> non_fraction_bits) | std::bit_cast<std::uint64_t>(1.0));
 }
 
 /// The middle of the fraction's cell, one of 2^52: never 0 or 1, and with no rounding bias.
@@ -64,22 +69,26 @@ constexpr double centred_fraction(std::uint64_t bits) { return one_plus_fraction
 constexpr Key cells_key(Key key, int axis) { return key.child(2 * static_cast<std::uint64_t>(axis)); }
 constexpr Key jitter_key(Key key, int axis) { return key.child(2 * static_cast<std::uint64_t>(axis) + 1); }
 
-/// Random bits addressed by a point's index: SplitMix64, with the counters shared by all axes.
+/// Random bits addressed by a point's index. The index is hashed in full once for all axes, so each axis
+/// needs only a short hash, which is a bijection of its key.
 class Jitter {
  public:
   void select(Indices indices) {
     count_ = indices.count;
-    for_offsets(indices, [&](auto i, auto offset) { counters_[i] = (indices.first + offset) * golden_step; });
+    for_offsets(indices, [&](auto i, auto offset) { hashes_[i] = Key(indices.first + offset).bits(); });
   }
 
-  std::uint64_t bits(Key key, std::ptrdiff_t i) const { return mix_bits(key.bits() + counters_[i]); }
+  std::uint64_t bits(Key key, std::ptrdiff_t i) const {
+    const std::uint64_t product = (key.bits() ^ hashes_[i]) * golden_step;
+    return (product ^ (product >> 32)) * golden_step;
+  }
 
   void write_uniform(Key key, double* column) const {
     for_words(count_, [&](auto i) { column[i] = centred_fraction(bits(key, i)); });
   }
 
  private:
-  Words<std::uint64_t> counters_{};
+  Words<std::uint64_t> hashes_{};
   int count_ = 0;
 };
 
