@@ -12,7 +12,6 @@
 #include "varbench/reports/report_fields.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/replicates.hpp"
-#include "varbench/suites/suite.hpp"
 
 namespace varbench {
 namespace {
@@ -212,14 +211,6 @@ Report updated_baseline(const Report& old, Report report, const std::vector<std:
     for (Measurement& measurement : cell.measurements) measurement.seconds.reset();
   }
   return report;
-}
-
-std::uint64_t usual_replicates(const Report& baseline) {
-  std::uint64_t most = 0;
-  for (const CellResult& cell : baseline.cells) {
-    for (const Measurement& measurement : cell.measurements) most = std::max(most, measurement.replicates);
-  }
-  return most > 1 ? std::min(most, max_replicates) : baseline_replicates;
 }
 
 }  // namespace varbench

@@ -25,7 +25,4 @@ Report read_baseline(const std::filesystem::path& path);
 Report updated_baseline(const Report& old, Report report, const std::vector<std::string>& filters,
                         bool keep_times);
 
-/// The most replicates at any size, which today's run should match; `baseline_replicates` if none has two.
-std::uint64_t usual_replicates(const Report& baseline);
-
 }  // namespace varbench

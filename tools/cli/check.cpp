@@ -61,6 +61,13 @@ void print_for_people(const Arguments& arguments, const std::string& text) {
   std::fputs(text.c_str(), taken ? stderr : stdout);
 }
 
+/// The tests are sharpest with equal replicates on both sides.
+std::uint64_t replicates_of(const Report& baseline) {
+  const double* given = baseline.suite["replicates"].number();
+  return given != nullptr && *given >= 1 && *given <= max_replicates ? static_cast<std::uint64_t>(*given)
+                                                                     : baseline_replicates;
+}
+
 Suite suite_to_check(const Arguments& arguments, const Registries& registries, const Report& baseline,
                      std::uint64_t default_replicates) {
   const SuiteOverrides overrides{.seed = arguments.count("--seed", 0, max_seed),
@@ -146,7 +153,7 @@ int check_baseline(const Arguments& arguments, const Registries& registries) {
     current = read_baseline(*path);
   } else {
     if (options.time) require_comparable_times(baseline.context, current_context(""));
-    const Suite suite = suite_to_check(arguments, registries, baseline, usual_replicates(baseline));
+    const Suite suite = suite_to_check(arguments, registries, baseline, replicates_of(baseline));
     current = run_to_check(arguments, registries, suite, options.time);
     options.time_again = [suite, &registries](Report& report) { time_again(report, suite, registries); };
   }
