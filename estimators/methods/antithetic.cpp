@@ -90,7 +90,7 @@ class Antithetic final : public Estimator {
                               mirrored.evaluate(count, u, out[0]);
                             }};
       const Count pairs = samples / 2;
-      Moments total;
+      TrueMoments total;
       if (pairs > 0) total += source.mean_of(pair, pairs, {2}).scaled(2.0 * pairs / samples);
       if (samples % 2 != 0) total += source.mean_of(sample_of(function), 1, {1}).scaled(1.0 / samples);
       return total;

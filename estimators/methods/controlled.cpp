@@ -146,7 +146,7 @@ class Controlled final : public Estimator {
     return predictor_.variance(sampler, samples, [&](MomentSource& source) {
       const std::vector<Count> counts = allot(samples, model_.mixture.shares);
       ControlledDraw draw(model_, parts_of_total(counts, samples));
-      Moments total;
+      TrueMoments total;
       for (int k = 0; k < model_.technique_count(); ++k) {
         const auto values = [&](int count, ConstColumns u, Columns out) {
           std::copy_n(draw.residual(k, count, u, source_.given), count, out[0]);

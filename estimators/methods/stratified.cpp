@@ -108,10 +108,10 @@ class StratifiedRun final : public Run {
   std::unique_ptr<PointSet> points_;
 };
 
-Moments stratified_moments(Stratification stratification, Count samples, MomentSource& source) {
+TrueMoments stratified_moments(Stratification stratification, Count samples, MomentSource& source) {
   const std::vector<Count> counts = allot(samples, stratification.shares);
   Block placed(stratification.layers[0].function.dimension());
-  Moments total;
+  TrueMoments total;
   for (std::size_t stratum = 0; stratum < counts.size() && total.is_known(); ++stratum) {
     Stratification::Layer& layer = stratification.layer(stratum);
     const auto values = [&](int count, ConstColumns u, Columns out) {

@@ -43,12 +43,12 @@ std::vector<double> cell_means(const Quadrature& quadrature, int cells) {
 }
 
 /// Integrates deviations from a rough mean of each cell, so that a large mean cannot swamp the variance.
-Moments moments_in_cells(const CubeSample& sample, QuadratureSettings settings, int cells) {
-  const int columns = sample.draws_more ? Moments::field_count : 1;
+TrueMoments moments_in_cells(const CubeSample& sample, QuadratureSettings settings, int cells) {
+  const int columns = sample.draws_more ? TrueMoments::field_count : 1;
   const Quadrature rough = integrate_cube(
       sample.values,
       {.dimension = settings.dimension, .integrals = columns, .divisions = settings.divisions, .budget = 0});
-  if (!std::isfinite(rough.integrals[0].error)) return Moments::unknown();
+  if (!std::isfinite(rough.integrals[0].error)) return TrueMoments::unknown();
   const std::vector<double> centres = cell_means(rough, cells);
   const double noise = rounding_spread * rough.integrals[0].absolute;
 
@@ -71,9 +71,9 @@ Moments moments_in_cells(const CubeSample& sample, QuadratureSettings settings, 
   const Integral& first = integrals.front();
   const Integral& second = integrals.back();
 
-  Moments moments{.mean = rough.integrals[0].value + first.value, .mean_error = first.error};
+  TrueMoments moments{.mean = rough.integrals[0].value + first.value, .mean_error = first.error};
   if (first.absolute > noise || second.value + second.error > 4 * noise * noise) {
-    if (second.value < 1e-290) return Moments::unknown();  // The squares underflow.
+    if (second.value < 1e-290) return TrueMoments::unknown();  // The squares underflow.
     moments.variance = second.value;
     double largest_offset = 0;
     for (const double offset : cell_means(fine, cells)) {
@@ -86,18 +86,18 @@ Moments moments_in_cells(const CubeSample& sample, QuadratureSettings settings, 
     moments += {0, integrals[1].value, integrals[2].value, integrals[3].value,
                 integrals[4].value + integrals[1].error + integrals[2].error};
   }
-  return std::isfinite(first.error) ? moments : Moments::unknown();
+  return std::isfinite(first.error) ? moments : TrueMoments::unknown();
 }
 
 }  // namespace
 
-Moments Moments::scaled(double weight, double count) const {
+TrueMoments TrueMoments::scaled(double weight, double count) const {
   const double factor = weight * weight / count;
   return {weight * mean, factor * variance, factor * split_variance, std::abs(weight) * mean_error,
           factor * variance_error};
 }
 
-Moments& Moments::operator+=(const Moments& other) {
+TrueMoments& TrueMoments::operator+=(const TrueMoments& other) {
   mean += other.mean;
   variance += other.variance;
   split_variance += other.split_variance;
@@ -106,15 +106,15 @@ Moments& Moments::operator+=(const Moments& other) {
   return *this;
 }
 
-void Moments::write(Columns out, int i) const {
+void TrueMoments::write(Columns out, int i) const {
   int column = 0;
   for (const double field : {mean, variance, split_variance, mean_error, variance_error}) {
     out[column++][i] = field;
   }
 }
 
-Moments cube_moments(const CubeSample& sample, Effort effort, Count cells) {
-  if (sample.dimension > max_quadrature_dimension) return Moments::unknown();
+TrueMoments cube_moments(const CubeSample& sample, Effort effort, Count cells) {
+  if (sample.dimension > max_quadrature_dimension) return TrueMoments::unknown();
   QuadratureSettings settings = settings_for(sample.dimension, effort);
   if (cells == 1) return moments_in_cells(sample, settings, 1);
 
@@ -122,7 +122,7 @@ Moments cube_moments(const CubeSample& sample, Effort effort, Count cells) {
   settings.tolerance = std::max(settings.tolerance, cells * rounding_spread);
   const int parts = static_cast<int>((settings.divisions - 1) / cells + 1);
   Block stretched(1);
-  Moments total;
+  TrueMoments total;
   for (Count first = 0; first < cells && total.is_known(); first += cells_at_once) {
     const int size = static_cast<int>(std::min(cells_at_once, cells - first));
     const auto values = [&](int count, ConstColumns u, Columns out) {

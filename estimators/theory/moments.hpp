@@ -12,7 +12,7 @@ namespace varbench {
 inline constexpr double prediction_tolerance = 5e-3;
 
 /// Of a random number, with bounds on their errors.
-struct Moments {
+struct TrueMoments {
   double mean = 0;
   double variance = 0;
   /// Further variance, which splitting divides by its factor.
@@ -21,15 +21,15 @@ struct Moments {
   double variance_error = 0;
 
   static constexpr int field_count = 5;
-  static Moments unknown() { return {.variance_error = std::numeric_limits<double>::infinity()}; }
+  static TrueMoments unknown() { return {.variance_error = std::numeric_limits<double>::infinity()}; }
   bool is_known() const {
     return std::isfinite(mean + variance + split_variance + mean_error + variance_error);
   }
 
   /// Of the mean of `count` independent copies, times `weight`.
-  Moments scaled(double weight, double count = 1) const;
+  TrueMoments scaled(double weight, double count = 1) const;
   /// Adds an independent number.
-  Moments& operator+=(const Moments& other);
+  TrueMoments& operator+=(const TrueMoments& other);
 
   /// Writes the fields, in their order, to row `i`.
   void write(Columns out, int i) const;
@@ -39,7 +39,8 @@ struct Moments {
 struct CubeSample {
   int dimension = 1;
   CubeIntegrands values;
-  /// Whether it draws further numbers. Then `values` writes its Moments given the uniforms, not one value.
+  /// Whether it draws further numbers. Then `values` writes its TrueMoments given the uniforms, not one
+  /// value.
   bool draws_more = false;
 };
 
@@ -54,6 +55,6 @@ struct Effort {
 };
 
 /// The sample's mean, and its variance within each of `cells` equal parts of the first axis, on average.
-Moments cube_moments(const CubeSample& sample, Effort effort, Count cells = 1);
+TrueMoments cube_moments(const CubeSample& sample, Effort effort, Count cells = 1);
 
 }  // namespace varbench

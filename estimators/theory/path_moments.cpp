@@ -15,15 +15,15 @@ double survival_chance(const Gate& gate, double throughput) {
 }
 
 /// The square of a mean's distance from `centre`, times `factor`, as a variance.
-Moments squared_distance(const Moments& moments, double centre, double factor) {
+TrueMoments squared_distance(const TrueMoments& moments, double centre, double factor) {
   const double distance = std::abs(moments.mean - centre);
   return {.variance = factor * distance * distance,
           .variance_error = factor * 2 * distance * moments.mean_error};
 }
 
 /// One of the parts, picked with these chances.
-Moments picked_among(std::span<const Moments> parts, std::span<const double> chances) {
-  Moments whole;
+TrueMoments picked_among(std::span<const TrueMoments> parts, std::span<const double> chances) {
+  TrueMoments whole;
   for (std::size_t i = 0; i < parts.size(); ++i) whole += parts[i].scaled(chances[i], chances[i]);
   for (std::size_t i = 0; i < parts.size(); ++i) {
     // Means that differ by their errors alone may be the same, and the variance exactly 0.
@@ -35,8 +35,8 @@ Moments picked_among(std::span<const Moments> parts, std::span<const double> cha
 
 }  // namespace
 
-Moments after_roulette(const Moments& survivor, double survival, double c) {
-  Moments moments = survivor.scaled(1, survival);
+TrueMoments after_roulette(const TrueMoments& survivor, double survival, double c) {
+  TrueMoments moments = survivor.scaled(1, survival);
   return moments += squared_distance(survivor, c, (1 - survival) / survival);
 }
 
@@ -53,24 +53,24 @@ PathMoments::PathMoments(const Plan& plan, MomentSource& source, std::span<const
   std::ranges::copy(shares, frames_[0].shares.begin());
 }
 
-Moments PathMoments::of_stage(std::size_t stage, double throughput) {
+TrueMoments PathMoments::of_stage(std::size_t stage, double throughput) {
   const Gate gate = plan_.stages[stage].gate.value_or(Gate());
   const double survival = survival_chance(gate, throughput);
   if (survival == 0) return {.mean = gate.c};
-  Moments moments = of_techniques(stage, throughput / survival);
+  TrueMoments moments = of_techniques(stage, throughput / survival);
   if (stage != 0 && stage == plan_.split_stage) moments.split_variance = std::exchange(moments.variance, 0);
   return after_roulette(moments, survival, gate.c);
 }
 
-Moments PathMoments::of_techniques(std::size_t stage, double throughput) {
+TrueMoments PathMoments::of_techniques(std::size_t stage, double throughput) {
   const StagePlan& plan = plan_.stages[stage];
-  std::vector<Moments> parts(plan.techniques.size());
-  Moments sum;
+  std::vector<TrueMoments> parts(plan.techniques.size());
+  TrueMoments sum;
   for (int k = 0; k < std::ssize(parts); ++k) sum += parts[k] = of_draws(stage, k, throughput);
   return plan.picks_one ? picked_among(parts, plan.shares) : sum;
 }
 
-Moments PathMoments::of_draws(std::size_t stage, int technique, double throughput, Count count) {
+TrueMoments PathMoments::of_draws(std::size_t stage, int technique, double throughput, Count count) {
   const StagePlan& plan = plan_.stages[stage];
   Frame& frame = frames_[stage];
   const bool goes_on = stage + 1 < frames_.size() && (plan.picks_one || technique == plan.continuing);
@@ -117,13 +117,13 @@ void PathMoments::weigh_draws(std::size_t stage, int technique, int count, Const
 void PathMoments::go_on(std::size_t stage, double throughput, int count, Columns out) {
   StageDraw& draw = frames_[stage].draw;
   Block& state = frames_[stage + 1].state;
-  Moments moments;
+  TrueMoments moments;
   for (int i = 0; i < count; ++i) {
     const double factor = draw.factor()[i];
     // One unknown value spoils the quadrature, so the rest of the block is not worth its time.
     if (moments.is_known()) {
       for (int k = 0; k < state.size(); ++k) std::fill_n(state[k], block_size, draw.next()[k][i]);
-      moments = factor == 0 ? Moments() : of_stage(stage + 1, throughput * factor).scaled(factor);
+      moments = factor == 0 ? TrueMoments() : of_stage(stage + 1, throughput * factor).scaled(factor);
       moments.mean += draw.added()[i];
     }
     moments.write(out, i);

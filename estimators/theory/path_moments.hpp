@@ -9,7 +9,7 @@
 namespace varbench {
 
 /// A number that has passed roulette with this chance of survival.
-Moments after_roulette(const Moments& survivor, double survival, double c);
+TrueMoments after_roulette(const TrueMoments& survivor, double survival, double c);
 
 /// The moments of one of a plan's paths. It follows the executor, with an integral in place of each draw.
 class PathMoments {
@@ -18,9 +18,9 @@ class PathMoments {
   PathMoments(const Plan& plan, MomentSource& source, std::span<const double> shares = {});
 
   /// Of a whole path, whose first stage draws from all techniques or picks one.
-  Moments of_path() { return of_stage(0, 1); }
+  TrueMoments of_path() { return of_stage(0, 1); }
   /// Of the mean of `count` weighted samples from one of the first stage's techniques, before any gate.
-  Moments of_technique(int technique, Count count) { return of_draws(0, technique, 1, count); }
+  TrueMoments of_technique(int technique, Count count) { return of_draws(0, technique, 1, count); }
 
  private:
   struct Frame {
@@ -34,9 +34,9 @@ class PathMoments {
     std::vector<double> shares;
   };
 
-  Moments of_stage(std::size_t stage, double throughput);
-  Moments of_techniques(std::size_t stage, double throughput);
-  Moments of_draws(std::size_t stage, int technique, double throughput, Count count = 1);
+  TrueMoments of_stage(std::size_t stage, double throughput);
+  TrueMoments of_techniques(std::size_t stage, double throughput);
+  TrueMoments of_draws(std::size_t stage, int technique, double throughput, Count count = 1);
   void weigh_draws(std::size_t stage, int technique, int count, ConstColumns u);
   void go_on(std::size_t stage, double throughput, int count, Columns out);
 

@@ -29,12 +29,12 @@ int uniforms_of_a_path(const Plan& plan) {
   return total;
 }
 
-Moments divided_budget_moments(const Plan& plan, Count samples, MomentSource& source) {
+TrueMoments divided_budget_moments(const Plan& plan, Count samples, MomentSource& source) {
   const std::vector<Count> counts = allot(samples, plan.stages[0].shares);
   std::vector<double> shares(counts.begin(), counts.end());
   for (double& share : shares) share /= samples;
   PathMoments path(plan, source, shares);
-  Moments total;
+  TrueMoments total;
   for (int k = 0; k < std::ssize(counts); ++k) {
     const std::optional<Gate>& gate = plan.stages[0].gate;
     total +=
@@ -45,13 +45,13 @@ Moments divided_budget_moments(const Plan& plan, Count samples, MomentSource& so
 }
 
 /// Every path counts the same, the last one too, which may be split fewer times.
-Moments whole_paths_moments(const Plan& plan, Count samples, MomentSource& source) {
+TrueMoments whole_paths_moments(const Plan& plan, Count samples, MomentSource& source) {
   const Count whole_groups = samples / plan.splits;
   const Count rest = samples % plan.splits;
   const double paths = whole_groups + (rest > 0 ? 1 : 0);
   const double mean_of_inverse_splits =
       (1.0 * whole_groups / plan.splits + (rest > 0 ? 1.0 / rest : 0)) / paths;
-  Moments path = PathMoments(plan, source).of_path();
+  TrueMoments path = PathMoments(plan, source).of_path();
   path.variance += path.split_variance * mean_of_inverse_splits;
   return path.scaled(1, paths);
 }
@@ -70,7 +70,7 @@ std::optional<double> PlanTheory::variance(const Sampler& sampler, Count samples
     // Roulette needs the mean too, which is the integral only without bias.
     if (independent && !(first.gate && plan_.expected_bias)) {
       const Gate gate = first.gate.value_or(Gate());
-      const Moments sample{.mean = first.gate ? plan_.integrand->exact : 0, .variance = *declared};
+      const TrueMoments sample{.mean = first.gate ? plan_.integrand->exact : 0, .variance = *declared};
       const double variance = after_roulette(sample, gate.survival, gate.c).variance / samples;
       return std::isfinite(variance) ? std::optional(variance) : std::nullopt;
     }

@@ -16,29 +16,29 @@ CubeSample sample_of(CubeFunction& function) {
           }};
 }
 
-Moments MomentSource::mean_of(const CubeSample& sample, Count count, std::vector<double> name,
-                              Effort effort) {
+TrueMoments MomentSource::mean_of(const CubeSample& sample, Count count, std::vector<double> name,
+                                  Effort effort) {
   if (failed_ || (jittered_ && (sample.dimension != 1 || count > most_jittered_cells))) {
-    return Moments::unknown();
+    return TrueMoments::unknown();
   }
   const Count cells = jittered_ ? count : 1;
   effort.thorough = thorough_;
   name.push_back(cells);
   name.push_back(thorough_);
-  const auto [entry, is_new] = memory_.try_emplace(std::move(name), Moments::unknown());
+  const auto [entry, is_new] = memory_.try_emplace(std::move(name), TrueMoments::unknown());
   if (is_new) entry->second = cube_moments(sample, effort, cells);
   failed_ = !entry->second.is_known();
   return entry->second.scaled(1, count);
 }
 
 std::optional<double> Predictor::variance(const Sampler& sampler, Count samples,
-                                          const std::function<Moments(MomentSource&)>& estimate) const {
+                                          const std::function<TrueMoments(MomentSource&)>& estimate) const {
   const SamplerTraits::Theory theory = sampler.traits().theory;
   if (theory == SamplerTraits::Theory::none) return {};
   const std::scoped_lock lock(mutex_);
   for (const bool thorough : {false, true}) {
     MomentSource source(memory_, theory == SamplerTraits::Theory::jittered, thorough);
-    const Moments moments = estimate(source);
+    const TrueMoments moments = estimate(source);
     if (!moments.is_known() || moments.variance_error > prediction_tolerance * moments.variance) return {};
     // A biased estimator's mean is unknown, so the next best sign is that the same grid resolves f itself.
     if (finds_the_integral(moments, samples) || (biased_ && plain_finds_the_integral(thorough))) {
@@ -48,7 +48,7 @@ std::optional<double> Predictor::variance(const Sampler& sampler, Count samples,
   return {};
 }
 
-bool Predictor::finds_the_integral(const Moments& estimate, Count samples) const {
+bool Predictor::finds_the_integral(const TrueMoments& estimate, Count samples) const {
   // A peak with this little mass must be narrower than 1e-7 to move the variance by a thousandth.
   const double harmless = 1e-5 * std::sqrt(estimate.variance * samples);
   const double rounding = integrand_.bias_tolerance.value_or(1e-11) * std::abs(integrand_.exact);
@@ -58,7 +58,7 @@ bool Predictor::finds_the_integral(const Moments& estimate, Count samples) const
 
 bool Predictor::plain_finds_the_integral(bool thorough) const {
   CubeFunction plain(integrand_);
-  const Moments moments = MomentSource(memory_, false, thorough).mean_of(sample_of(plain), 1, {});
+  const TrueMoments moments = MomentSource(memory_, false, thorough).mean_of(sample_of(plain), 1, {});
   return moments.is_known() && finds_the_integral(moments, 1);
 }
 

@@ -17,13 +17,13 @@ CubeSample sample_of(CubeFunction& function);
 /// Gives the moments of the parts of an estimate under one sampler, and remembers them.
 class MomentSource {
  public:
-  using Memory = std::map<std::vector<double>, Moments>;
+  using Memory = std::map<std::vector<double>, TrueMoments>;
 
   MomentSource(Memory& memory, bool jittered, bool thorough)
       : memory_(memory), jittered_(jittered), thorough_(thorough) {}
 
   /// Of the sample's mean over a set of `count` points. Samples with the same `name` must be the same.
-  Moments mean_of(const CubeSample& sample, Count count, std::vector<double> name, Effort effort = {});
+  TrueMoments mean_of(const CubeSample& sample, Count count, std::vector<double> name, Effort effort = {});
 
   bool is_thorough() const { return thorough_; }
 
@@ -44,10 +44,10 @@ class Predictor {
   /// `estimate` gives the moments of the whole estimate. The result is empty if theory does not cover the
   /// sampler, quadrature falls short, or the mean shows that it has missed part of f.
   std::optional<double> variance(const Sampler& sampler, Count samples,
-                                 const std::function<Moments(MomentSource&)>& estimate) const;
+                                 const std::function<TrueMoments(MomentSource&)>& estimate) const;
 
  private:
-  bool finds_the_integral(const Moments& estimate, Count samples) const;
+  bool finds_the_integral(const TrueMoments& estimate, Count samples) const;
   bool plain_finds_the_integral(bool thorough) const;
 
   const Integrand& integrand_;
