@@ -10,6 +10,7 @@ namespace varbench {
 Command show_command();
 Command run_command();
 Command merge_command();
+Command check_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
@@ -23,6 +24,7 @@ inline std::vector<Command> all_commands() {
       show_command(),
 
       // Guarding against regressions.
+      check_command(),
 
       // Pictures.
 

@@ -7,6 +7,7 @@
 #include "varbench/core/files.hpp"
 #include "varbench/reports/tables/escape.hpp"
 #include "varbench/reports/tables/summary.hpp"
+#include "varbench/suites/statistics/cell_statistics.hpp"
 #include "varbench/tools/cli/command.hpp"
 
 namespace varbench {
@@ -26,9 +27,6 @@ int deliver_report(const Report& report, const std::filesystem::path& output) {
   std::fflush(stdout);
   fmt::print(stderr, "{}", warnings_text(report));
   if (!on_stdout) fmt::print(stderr, "Report: {}\n", escape_terminal(output.string()));
-  const auto is_finding = [](const CellResult& cell) {
-    return cell.verdict == Verdict::failed || (cell.verdict == Verdict::biased && !cell.expected_bias);
-  };
   return std::ranges::any_of(report.cells, is_finding) ? exit_finding : exit_fine;
 }
 
