@@ -40,16 +40,20 @@ void StageDraw::divide_by_pdf(int count, double* values) const {
   });
 }
 
+std::string point_text(std::span<const ConstColumns> stage_points, int index) {
+  std::vector<double> point;
+  for (const ConstColumns x : stage_points) {
+    for (int axis = 0; axis < x.size; ++axis) point.push_back(x[axis][index]);
+  }
+  const auto shown = std::span(point).first(std::min<std::size_t>(point.size(), 12));
+  return fmt::format("({}{})", fmt::join(shown, ", "), shown.size() < point.size() ? ", ..." : "");
+}
+
 void require_finite(int count, const double* values, std::span<const ConstColumns> stage_points) {
   for (int i = 0; i < count; ++i) {
     if (std::isfinite(values[i])) continue;
-    std::vector<double> point;
-    for (const ConstColumns x : stage_points) {
-      for (int axis = 0; axis < x.size; ++axis) point.push_back(x[axis][i]);
-    }
-    const auto shown = std::span(point).first(std::min<std::size_t>(point.size(), 12));
-    throw NonFinite("the contribution is {} at x = ({}{})", std::isnan(values[i]) ? "NaN" : "infinite",
-                    fmt::join(shown, ", "), shown.size() < point.size() ? ", ..." : "");
+    throw NonFinite("the contribution is {} at x = {}", std::isnan(values[i]) ? "NaN" : "infinite",
+                    point_text(stage_points, i));
   }
 }
 

@@ -39,6 +39,10 @@ class StageDraw {
 
 const double* column_of_ones();
 
+/// The first coordinates of one point, for a message.
+std::string point_text(std::span<const ConstColumns> stage_points, int index);
+inline std::string point_text(ConstColumns x, int index) { return point_text(std::span(&x, 1), index); }
+
 /// Throws NonFinite, naming the point, if one of the values is NaN or infinite.
 void require_finite(int count, const double* values, std::span<const ConstColumns> stage_points);
 inline void require_finite(int count, const double* values, ConstColumns x) {
