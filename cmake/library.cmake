@@ -25,7 +25,7 @@ target_include_directories(varbench PUBLIC $<BUILD_INTERFACE:${varbench_include_
                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(varbench PUBLIC fmt::fmt xsimd)
 
-# Fused multiply-adds would make the points depend on the CPU.
-set(sampler_sources ${varbench_sources})
-list(FILTER sampler_sources INCLUDE REGEX "^estimators/samplers/")
-set_source_files_properties(${sampler_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+# Fused multiply-adds would make the points, and a formula's arithmetic, depend on the CPU.
+set(unfused_sources ${varbench_sources})
+list(FILTER unfused_sources INCLUDE REGEX "^estimators/samplers/|^integrands/formula/arithmetic")
+set_source_files_properties(${unfused_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

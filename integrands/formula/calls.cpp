@@ -1,0 +1,65 @@
+#include "varbench/integrands/formula/calls.hpp"
+
+#include <algorithm>
+
+#include "varbench/core/error.hpp"
+
+namespace varbench::formula {
+namespace {
+
+/// A function that is written in terms of operations.
+struct DerivedFunction {
+  std::string_view name;
+  int arity;
+  NodeId (*build)(Graph&, NodeIds);
+};
+
+NodeId floored_remainder(Graph& graph, NodeIds x) {
+  const NodeId wholes = graph.apply(*find_function("floor"), {graph.apply(op::divide, x)});
+  return graph.apply(op::subtract, {x[0], graph.apply(op::multiply, {x[1], wholes})});
+}
+
+constexpr std::array<DerivedFunction, 5> derived_functions{{
+    {"if", 3, [](Graph& graph, NodeIds x) { return graph.apply(op::choose, x); }},
+    {"ind", 1, [](Graph& graph, NodeIds x) { return graph.apply(op::unequal, {x[0], graph.constant(0)}); }},
+    {"ln", 1, [](Graph& graph, NodeIds x) { return graph.apply(*find_function("log"), x); }},
+    {"pow", 2, [](Graph& graph, NodeIds x) { return graph.apply(op::power, x); }},
+    {"mod", 2, floored_remainder},
+}};
+
+NodeIds exactly_as_many(std::string_view name, int arity, std::span<const NodeId> arguments) {
+  if (std::ssize(arguments) != arity) {
+    throw InputError("{} takes {} argument{}, not {}; check the commas", name, arity, arity == 1 ? "" : "s",
+                     arguments.size());
+  }
+  NodeIds operands{};
+  std::ranges::copy(arguments, operands.begin());
+  return operands;
+}
+
+}  // namespace
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names{"sum", "prod"};
+  for (const DerivedFunction& function : derived_functions) names.emplace_back(function.name);
+  for (const Operation& function : functions()) names.emplace_back(function.name);
+  return names;
+}
+
+NodeId call_function(Graph& graph, std::string_view name, std::span<const NodeId> arguments) {
+  const auto derived = std::ranges::find(derived_functions, name, &DerivedFunction::name);
+  if (derived != derived_functions.end()) {
+    return derived->build(graph, exactly_as_many(name, derived->arity, arguments));
+  }
+  const Operation* function = find_function(name);
+  if (function == nullptr) throw unknown_name("function", name, function_names());
+  const bool takes_any_number = name == "min" || name == "max" || name == "hypot";
+  if (!takes_any_number || arguments.size() == 1) {
+    return graph.apply(*function, exactly_as_many(name, function->arity, arguments));
+  }
+  NodeId result = arguments.front();
+  for (const NodeId argument : arguments.subspan(1)) result = graph.apply(*function, {result, argument});
+  return result;
+}
+
+}  // namespace varbench::formula

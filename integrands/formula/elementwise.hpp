@@ -1,0 +1,55 @@
+#pragma once
+
+#include <limits>
+#include <utility>
+
+#include "varbench/core/lanes.hpp"
+#include "varbench/integrands/formula/operation.hpp"
+
+namespace varbench::formula {
+inline namespace VARBENCH_ISA {
+
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// An argument at which every function is quick and finite.
+inline constexpr double harmless = 0.5;
+
+template <class Real>
+auto is_number(Real x) {
+  return x <= std::numeric_limits<double>::infinity();
+}
+
+struct Signature {
+  int arity = 1;
+  /// How many of the last operands are always constants, which then stay in registers.
+  int constants = 0;
+  /// For functions that branch on a whole vector, whose last bit would otherwise depend on the padding.
+  bool hides_padding = false;
+};
+
+template <Signature signature, class Function, int... k>
+constexpr Operation elementwise(std::string_view name, double cost, std::integer_sequence<int, k...>) {
+  const auto fold = [](const Arguments& in) -> double { return Function{}(in[k]...); };
+  const auto run = [](int count, const Operands& operands, double* out) {
+    const std::array<Lanes, signature.arity> first{load(operands[k].data)...};
+    for_lanes(count, [first, count, out, in = operands](int i) {
+      const auto argument = [&](int which) {
+        if (which >= signature.arity - signature.constants) return first[which];
+        const Lanes x = load(in[which].data + (i & in[which].mask));
+        const bool partial = signature.hides_padding && count - i < lane_count;
+        return partial ? select(lane_numbers() < count - i, x, harmless) : x;
+      };
+      store(out + i, Function{}(argument(k)...));
+    });
+  };
+  return {name, signature.arity, cost, fold, run};
+}
+
+/// From a function without state that takes doubles and Lanes alike.
+template <Signature signature, class Function>
+constexpr Operation elementwise(std::string_view name, double cost, Function /*function*/) {
+  return elementwise<signature, Function>(name, cost, std::make_integer_sequence<int, signature.arity>());
+}
+
+}  // namespace VARBENCH_ISA
+}  // namespace varbench::formula

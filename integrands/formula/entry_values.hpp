@@ -1,0 +1,45 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "varbench/core/options.hpp"
+#include "varbench/integrands/domain.hpp"
+#include "varbench/integrands/formula/parser.hpp"
+
+// The kinds of value that a formula's entry in a suite file holds.
+
+namespace varbench::formula {
+
+/// Of stages, of techniques and of controls.
+inline constexpr std::size_t max_parts = 64;
+
+/// An object with a `name`, and no other keys than the given ones.
+struct NamedEntry : Options {
+  NamedEntry(std::string_view kind, const Value& entry, std::initializer_list<const char*> keys);
+
+  /// Runs `action`, and names this entry and `key` in any InputError.
+  template <class Action>
+  decltype(auto) in(std::string_view key, Action action) const {
+    return at_place(fmt::format("{}: {}", place, key), action);
+  }
+
+  /// Such as "technique 'tail'".
+  std::string place;
+};
+
+/// The list under `key`, of at most `max_parts` items.
+Value::List parts(const NamedEntry& entry, std::string_view key);
+
+/// One formula or a list of them. A number is a formula too.
+std::vector<std::string> formula_texts(const NamedEntry& entry, std::string_view key);
+std::string formula_text(const NamedEntry& entry, std::string_view key);
+
+/// A finite number, or a constant formula for one.
+double finite_constant(const NamedEntry& entry, std::string_view key, int dimension);
+
+/// From `domain`. Where `dimension` is 0, that says how many axes there are.
+std::vector<Bounds> domain_bounds(const NamedEntry& entry, int dimension);
+
+}  // namespace varbench::formula

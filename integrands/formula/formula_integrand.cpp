@@ -1,0 +1,183 @@
+#include "varbench/integrands/formula/formula_integrand.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "varbench/integrands/formula/entry_values.hpp"
+#include "varbench/integrands/formula/formula_technique.hpp"
+#include "varbench/integrands/formula/program.hpp"
+#include "varbench/integrands/formula/stage_probe.hpp"
+#include "varbench/integrands/uniform.hpp"
+
+namespace varbench::formula {
+namespace {
+
+/// Drawing a uniform, in additions.
+constexpr double cost_of_a_uniform = 2;
+
+/// One factor of the product. Before the last stage, it also passes coordinates on.
+class ProgramFunction final : public StageFunction {
+ public:
+  ProgramFunction(Program program, bool is_last) : program_(std::move(program)), is_last_(is_last) {}
+
+  void evaluate(int count, ConstColumns state, ConstColumns x, StageValues out) const override {
+    program_.run(count, state, x, is_last_ ? out.added : out.factor, out.next);
+    if (!is_last_) std::fill_n(out.added, padded(count), 0.0);
+  }
+
+ private:
+  Program program_;
+  bool is_last_;
+};
+
+Program factor_program(const std::string& text, const StageLayout& layout, int stage) {
+  Graph graph;
+  const Scope scope = layout.scope(stage, graph);
+  const NodeId value = parse(text, scope, graph);
+  std::vector<NodeId> next = layout.state_axes(stage + 1);
+  std::ranges::transform(next, next.begin(), scope.x);
+  return {graph, value, next};
+}
+
+Stage formula_stage(const std::string& text, const StageLayout& layout, int index) {
+  Stage stage{.domain = layout.domain(index),
+              .next_state_size = static_cast<int>(layout.state_axes(index + 1).size())};
+  Program program = factor_program(text, layout, index);
+  stage.cost = program.cost() + cost_of_a_uniform * stage.domain.dimension();
+  stage.function = std::make_shared<ProgramFunction>(std::move(program), index + 1 == layout.stage_count());
+  if (stage.domain.is_bounded()) {
+    stage.base = uniform_technique(stage.domain);
+  } else {
+    CompiledTechnique base = compile_technique(default_map(layout, index), layout);
+    stage.base = std::move(base.technique);
+    stage.cost += base.cost;
+  }
+  return stage;
+}
+
+StageLayout layout_of_factors(const NamedEntry& entry, const std::vector<std::string>& factors,
+                              std::vector<Bounds> bounds) {
+  std::vector<std::set<int>> mentioned;
+  for (const std::string& text : factors) {
+    Mentions mentions(static_cast<int>(bounds.size()));
+    entry.in(factors.size() > 1 ? fmt::format("f, stage {}", mentioned.size() + 1) : "f",
+             [&] { mentions.read(text); });
+    mentioned.push_back(mentions.x());
+  }
+  return {std::move(bounds), mentioned};
+}
+
+/// Returns the technique's cost.
+double add_formula_technique(Stage& stage, const TechniqueSource& source, const StageLayout& layout) {
+  if (stage.find_technique(source.name) != nullptr) throw InputError("that name is taken; choose another");
+  CompiledTechnique compiled = compile_technique(source, layout);
+  stage.techniques.push_back(std::move(compiled.technique));
+  return compiled.cost;
+}
+
+void add_formula_control(Integrand& integrand, const Value& value, const StageLayout& layout) {
+  const NamedEntry entry("control", value, {"f", "exact"});
+  Control control{.name = entry.text("name"), .exact = finite_constant(entry, "exact", layout.dimension())};
+  if (std::ranges::count(integrand.controls, control.name, &Control::name) > 0) {
+    entry.reject("name", "that name is taken, so choose another");
+  }
+  const std::string text = formula_text(entry, "f");
+  control.function =
+      std::make_shared<ProgramFunction>(entry.in("f", [&] { return factor_program(text, layout, 0); }), true);
+  integrand.controls.push_back(std::move(control));
+}
+
+Integrand compile_integrand(const NamedEntry& entry, const std::vector<std::string>& factors,
+                            StageLayout layout) {
+  const Value::List techniques = parts(entry, "techniques");
+  const Value::List controls = parts(entry, "controls");
+  if (!controls.empty() && factors.size() > 1)
+    entry.reject("controls", "they need f as one formula, not stages");
+
+  return at_place(entry.place, [&] {
+    std::vector<TechniqueSource> sources;
+    sources.reserve(techniques.size());
+    for (const Value& technique : techniques) sources.push_back(read_technique(technique, layout));
+
+    Integrand integrand;
+    double cost = 0;
+    for (int stage = 0; stage < layout.stage_count(); ++stage) {
+      cost += integrand.stages.emplace_back(formula_stage(factors[stage], layout, stage)).cost;
+    }
+    for (const TechniqueSource& source : sources) {
+      cost += at_place(fmt::format("technique '{:.80}'", source.name),
+                       [&] { return add_formula_technique(integrand.stages[source.stage], source, layout); });
+    }
+    for (const Value& control : controls) add_formula_control(integrand, control, layout);
+    probe_integrand(integrand, cost);
+    return integrand;
+  });
+}
+
+std::string formula_over_domain(const std::vector<std::string>& factors, const std::vector<Bounds>& bounds) {
+  std::vector<std::string> sides;
+  sides.reserve(bounds.size());
+  for (const Bounds side : bounds) sides.push_back(fmt::format("[{}, {}]", side.low, side.high));
+  if (sides.size() > 1 && std::ranges::count(sides, sides.front()) == std::ssize(sides)) {
+    sides = {fmt::format("{}^{}", sides.front(), sides.size())};
+  }
+  const std::string f =
+      factors.size() > 1 ? fmt::format("({})", fmt::join(factors, ") * (")) : factors.front();
+  return fmt::format("{} on {}", f, fmt::join(sides, " x "));
+}
+
+/// A `dimension` of 0 is left to the domain.
+FormulaIntegrand formula_in_dimension(const NamedEntry& entry, int dimension, const std::string& suffix) {
+  parts(entry, "f");
+  const std::vector<std::string> factors = formula_texts(entry, "f");
+  const std::vector<Bounds> bounds = domain_bounds(entry, dimension);
+  dimension = static_cast<int>(bounds.size());
+  FormulaIntegrand result{
+      .id = entry.text("name") + suffix,
+      .label = entry.text(entry.has("label") ? "label" : "name") + suffix,
+      .formula = formula_over_domain(factors, bounds),
+      .tags = entry.texts("tags"),
+      .integrand = compile_integrand(entry, factors, layout_of_factors(entry, factors, bounds)),
+      .has_exact = entry.has("exact")};
+  result.integrand.id = result.id;
+  if (result.has_exact) result.integrand.exact = finite_constant(entry, "exact", dimension);
+  if (entry.has("bias_tolerance")) result.integrand.bias_tolerance = entry.number("bias_tolerance", 0, 1);
+
+  Value::Object resolved{{"name", result.id}, {"label", result.label}, {"dimension", dimension}};
+  for (const auto& member : entry.values()) {
+    const bool is_new = std::ranges::count(resolved, member.first, &Value::Object::value_type::first) == 0;
+    if (is_new && !member.second.is_null()) resolved.push_back(member);
+  }
+  result.resolved = std::move(resolved);
+  return result;
+}
+
+}  // namespace
+}  // namespace varbench::formula
+
+namespace varbench {
+
+bool is_formula_entry(const Value& entry) {
+  return entry["use"].is_null() && !(entry["f"].is_null() && entry["domain"].is_null());
+}
+
+std::vector<FormulaIntegrand> read_formula_integrands(const Value& entry) {
+  const formula::NamedEntry named(
+      "integrand", entry,
+      {"label", "f", "domain", "dimension", "exact", "techniques", "controls", "tags", "bias_tolerance"});
+  if (!named.has("dimension")) return {formula::formula_in_dimension(named, 0, "")};
+  const Value::List dimensions = formula::parts(named, "dimension");
+  if (dimensions.empty()) named.reject("dimension", "give at least one value, or leave it out");
+  std::vector<FormulaIntegrand> integrands;
+  for (const Value& value : dimensions) {
+    const Options one(named.place, {{.name = "dimension", .help = ""}}, {{"dimension", value}});
+    const auto dimension = static_cast<int>(one.integer("dimension", 1, max_dimension));
+    const std::string suffix = dimensions.size() > 1 ? fmt::format("(dimension={})", dimension) : "";
+    integrands.push_back(formula::formula_in_dimension(named, dimension, suffix));
+  }
+  return integrands;
+}
+
+}  // namespace varbench

@@ -1,0 +1,154 @@
+#include "varbench/integrands/formula/formula_technique.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "varbench/integrands/formula/entry_values.hpp"
+#include "varbench/integrands/formula/program.hpp"
+#include "varbench/integrands/formula/tabulated_pdf.hpp"
+
+namespace varbench::formula {
+namespace {
+
+class ProgramWarp final : public Warp {
+ public:
+  ProgramWarp(Program sample, Program pdf) : sample_(std::move(sample)), pdf_(std::move(pdf)) {}
+
+  void sample(int count, ConstColumns state, ConstColumns u, Columns x, double* pdf) const override {
+    sample_.run(count, state, u, pdf, x);
+  }
+
+  void pdf(int count, ConstColumns state, ConstColumns x, double* pdf) const override {
+    pdf_.run(count, state, x, pdf);
+  }
+
+ private:
+  Program sample_;
+  Program pdf_;
+};
+
+/// Calls `action(text, axis)` for each coordinate that the technique draws.
+template <class Action>
+void for_sample_formulas(const TechniqueSource& source, const StageLayout& layout, Action action) {
+  for (std::size_t k = 0; const int axis : layout.own_axes(source.stage)) {
+    const std::string& text = source.sample[source.sample.size() > 1 ? k++ : 0];
+    at_place(fmt::format("sample for x{}", axis + 1), [&] { action(text, axis); });
+  }
+}
+
+int stage_of_technique(const NamedEntry& entry, const Mentions& pdf, const StageLayout& layout) {
+  if (entry.has("stage")) return static_cast<int>(entry.integer("stage", 1, layout.stage_count())) - 1;
+  if (pdf.x().empty() && layout.stage_count() > 1) {
+    entry.reject("stage", "the pdf mentions no coordinate, so give its stage's number, counted from 1");
+  }
+  int stage = 0;
+  for (const int axis : pdf.x()) stage = std::max(stage, layout.owner(axis));
+  return stage;
+}
+
+void require_tabulable(const NamedEntry& entry, const Mentions& pdf, const StageLayout& layout, int stage) {
+  const Domain domain = layout.domain(stage);
+  const bool conditional = std::ranges::any_of(pdf.x(), [&](int axis) { return layout.owner(axis) < stage; });
+  if (domain.is_bounded() && domain.dimension() <= 2 && !conditional) return;
+  entry.reject("sample", conditional
+                             ? "a pdf that depends on an earlier stage cannot be tabulated, so give it"
+                             : "a pdf alone serves only one or two bounded axes, so give it");
+}
+
+/// Writes the point and its pdf, which is 0 outside the domain.
+Program sampling_program(const TechniqueSource& source, const StageLayout& layout) {
+  Graph graph;
+  const std::vector<int>& axes = layout.own_axes(source.stage);
+  std::vector<NodeId> point;
+  Scope scope = layout.scope(source.stage, graph);
+  scope.x = [&, other_stage = scope.x](int axis) {
+    if (layout.owner(axis) != source.stage) return other_stage(axis);
+    if (place_of(axis, axes) < std::ssize(point)) return point[place_of(axis, axes)];
+    throw InputError("x{} is not drawn yet; write this formula in u1, u2, ...", axis + 1);
+  };
+  scope.u = [&](int axis) { return graph.input({.column = place_of(axis, source.uniforms)}); };
+  for_sample_formulas(source, layout, [&](const std::string& text, int axis) {
+    scope.index = axis + 1;
+    point.push_back(parse(text, scope, graph));
+  });
+
+  NodeId pdf = parse(source.pdf, {.dimension = scope.dimension, .x = scope.x}, graph);
+  constexpr double largest = std::numeric_limits<double>::max();
+  for (std::size_t k = 0; k < axes.size(); ++k) {
+    const auto [low, high] = layout.bounds(axes[k]);
+    pdf = graph.apply(op::keep_inside, {pdf, point[k], graph.constant(std::max(low, -largest)),
+                                        graph.constant(std::min(high, largest))});
+  }
+  return {graph, pdf, point};
+}
+
+}  // namespace
+
+TechniqueSource read_technique(const Value& value, StageLayout& layout) {
+  const NamedEntry entry("technique", value, {"pdf", "sample", "stage"});
+  TechniqueSource source{.name = entry.text("name"), .pdf = formula_text(entry, "pdf")};
+  Mentions mentions(layout.dimension());
+  entry.in("pdf", [&] { mentions.read(source.pdf); });
+  source.stage = stage_of_technique(entry, mentions, layout);
+  const std::size_t coordinates = layout.own_axes(source.stage).size();
+  if (coordinates == 0) entry.reject("stage", "that stage has no coordinate of its own, so choose another");
+  if (!entry.has("sample")) {
+    require_tabulable(entry, mentions, layout, source.stage);
+    return source;
+  }
+
+  source.sample = formula_texts(entry, "sample");
+  if (entry["sample"].list() != nullptr && source.sample.size() != coordinates) {
+    entry.reject("sample", layout.stage_count() == 1
+                               ? fmt::format("give a formula for each of the {} coordinates", coordinates)
+                               : fmt::format("a technique draws one stage, so give {} for stage {}, and a "
+                                             "technique of the same name for each other stage",
+                                             coordinates, source.stage + 1));
+  }
+  at_place(entry.place, [&] {
+    for_sample_formulas(source, layout,
+                        [&](const std::string& text, int axis) { mentions.read_sample(text, axis); });
+  });
+  if (mentions.u().empty()) entry.reject("sample", "write it in the uniforms u1, u2, ...");
+  source.uniforms.assign(mentions.u().begin(), mentions.u().end());
+  layout.carry(mentions.x(), source.stage);
+  return source;
+}
+
+TechniqueSource default_map(const StageLayout& layout, int stage) {
+  TechniqueSource source{
+      .name = "default-map", .stage = stage, .pdf = "1", .uniforms = layout.own_axes(stage)};
+  for (const int axis : source.uniforms) {
+    const auto [low, high] = layout.bounds(axis);
+    const auto add = [&](const std::string& sample, const std::string& divisor) {
+      source.sample.push_back(sample);
+      source.pdf += fmt::format("/({})", divisor);
+    };
+    if (std::isfinite(low) && std::isfinite(high)) {
+      add(fmt::format("{} + {} * u[i]", low, high - low), fmt::format("{}", high - low));
+    } else if (std::isfinite(low)) {
+      add(fmt::format("{} + u[i] / (1 - u[i])", low), fmt::format("(1 + (x{} - {}))^2", axis + 1, low));
+    } else if (std::isfinite(high)) {
+      add(fmt::format("{} - (1 - u[i]) / u[i]", high), fmt::format("(1 + ({} - x{}))^2", high, axis + 1));
+    } else {
+      add("tan(pi * (u[i] - 0.5))", fmt::format("pi * (1 + x{}^2)", axis + 1));
+    }
+  }
+  return source;
+}
+
+CompiledTechnique compile_technique(const TechniqueSource& source, const StageLayout& layout) {
+  Graph graph;
+  Program pdf(graph,
+              at_place("pdf", [&] { return parse(source.pdf, layout.scope(source.stage, graph), graph); }));
+  if (source.sample.empty()) return {tabulated_pdf(source.name, pdf, layout.domain(source.stage))};
+  Program sample = sampling_program(source, layout);
+  const double cost = sample.cost();
+  return {{.name = source.name,
+           .uniforms = static_cast<int>(source.uniforms.size()),
+           .warp = std::make_shared<ProgramWarp>(std::move(sample), std::move(pdf))},
+          cost};
+}
+
+}  // namespace varbench::formula

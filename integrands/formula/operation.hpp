@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+namespace varbench::formula {
+
+inline constexpr int max_arity = 4;
+
+/// Point i is at data[i & mask]: a column has every bit of the mask set, and a constant has none.
+struct Operand {
+  const double* data = nullptr;
+  int mask = 0;
+};
+using Operands = std::array<Operand, max_arity>;
+using Arguments = std::array<double, max_arity>;
+
+/// One step of a program. A NaN argument gives NaN, except where `choose` or `keep_inside` discards it.
+struct Operation {
+  std::string_view name;
+  int arity = 0;
+  /// Time, in additions.
+  double cost = 1;
+  double (*fold)(const Arguments&) = nullptr;
+  /// `out` may be one of the operands.
+  void (*run)(int count, const Operands&, double* out) = nullptr;
+};
+
+namespace op {
+
+extern const Operation copy, negate, add, subtract, multiply, divide, power;
+extern const Operation less, less_equal, equal, unequal;
+/// (condition, yes, no)
+extern const Operation choose;
+/// (a, b, c): a * b + c, rounded twice.
+extern const Operation multiply_add;
+/// (a, x, centre, weight): a + weight * (x - centre)^2. The last two are constants.
+extern const Operation add_square;
+/// (value, x, low, high): the value where low <= x <= high, else 0. The last two are constants.
+extern const Operation keep_inside;
+
+}  // namespace op
+
+/// The operations that a formula calls by name.
+std::span<const Operation> functions();
+
+/// Null if there is none of that name.
+const Operation* find_function(std::string_view name);
+
+}  // namespace varbench::formula

@@ -1,0 +1,341 @@
+#include "varbench/integrands/formula/parser.hpp"
+
+#include <cmath>
+#include <limits>
+#include <map>
+#include <numbers>
+#include <random>
+#include <string>
+#include <thread>
+
+#include "varbench/core/testing.hpp"
+#include "varbench/integrands/formula/program.hpp"
+#include "varbench/integrands/formula/tokens.hpp"
+
+namespace varbench::formula {
+namespace {
+
+using testing::IsNan;
+
+constexpr double endless = std::numeric_limits<double>::infinity();
+constexpr double undefined = std::numeric_limits<double>::quiet_NaN();
+
+Program compiled(std::string_view text, int dimension) {
+  Graph graph;
+  const Scope scope{.dimension = dimension, .x = [&](int axis) { return graph.input({.column = axis}); }};
+  const NodeId root = parse(text, scope, graph);
+  return {graph, root};
+}
+
+/// Through the vector path.
+double value_at(std::string_view text, const std::vector<double>& x) {
+  Block point(static_cast<int>(x.size()));
+  for (int axis = 0; axis < point.size(); ++axis) point[axis][0] = x[axis];
+  Column value;
+  compiled(text, point.size()).run(1, {}, point, value);
+  return value[0];
+}
+
+bool agree(double a, double b, double tolerance) {
+  return a == b || (std::isnan(a) && std::isnan(b)) ||
+         (std::isfinite(b) && std::abs(a - b) <= tolerance * std::abs(b));
+}
+
+TEST(FormulaSyntax, FollowsTheUsualPrecedence) {
+  const std::map<std::string, double> cases{
+      {"-x1^2", -9},           {"2^3^2", 512},     {"2^-1", 0.5},      {"-2^-x1", -0.125},
+      {"1 - 2 - x1", -4},      {"12 / x1 / 2", 2}, {"1 + 2 * x1", 7},  {"1 + 1 < x1", 1},
+      {"1 < x1 < 2", 0},       {"2 < x1 <= 3", 1}, {"5 > x1 >= 3", 1}, {"x1 == 3 || 0 && 0", 1},
+      {"x1 && 2", 1},          {"!x1", 0},         {".5e1 + 1.", 6},   {"mod(-1, x1)", 2},
+      {"max(1, x1, 2)", 3},    {"ind(x1)", 1},     {"(-2)^x1", -8},    {"ln(e) + d", 2},
+      {"hypot(x1, 4, 12)", 13}};
+  for (const auto& [text, expected] : cases) EXPECT_EQ(value_at(text, {3}), expected) << text;
+}
+
+TEST(FormulaSyntax, SumsAndMultipliesOverCoordinates) {
+  const std::vector<double> x{2, 3, 5};
+  EXPECT_EQ(value_at("sum(i, i * x[i])", x), 23);
+  EXPECT_EQ(value_at("prod(k, 2, d, x[k] - x[k - 1])", x), 2);
+  EXPECT_EQ(value_at("sum(i, prod(j, 1, i, x[j]))", x), 2 + 6 + 30);
+  EXPECT_EQ(value_at("sum(i, sum(j, i + 1, d, x[i] * x[j]))", x), 6 + 10 + 15);
+  EXPECT_EQ(value_at("sum(i, if(i > 1, x[i - 1], 100))", x), 105);
+  EXPECT_EQ(value_at("prod(i, 4, 3, x[i]) + sum(i, max(x[i], 4))", x), 14);
+  EXPECT_EQ(value_at("sum(i, x[i]^2)", std::vector(10'000, 0.5)), 2500);
+}
+
+TEST(FormulaSyntax, ErrorsGiveTheColumnAndTheRemedy) {
+  const std::map<std::string, std::string> cases{
+      {"", "column 1: a value is missing"},
+      {"2 x1", "column 3: an operator is missing"},
+      {"exp(-x1", "column 8: expected ')'"},
+      {"x1)", "column 3: this ')' has no '('"},
+      {"0,5", "write decimals as 0.5"},
+      {"x1**2", "column 3: write a power with ^"},
+      {"x1 = 1", "column 4: compare with =="},
+      {"1 + exq(x1)", "column 5: unknown function 'exq'; did you mean 'exp'?\n  1 + exq(x1)\n      ^"},
+      {"sin x1", "sin is a function"},
+      {"y", "unknown name 'y'"},
+      {"x", "write x1"},
+      {"x0", "there is no x0"},
+      {"1 + x3", "column 5: there is no x3; use x1 to x2"},
+      {"u1", "only a technique's sample may use u"},
+      {"atan2(x1)", "atan2 takes 2 arguments, not 1"},
+      {"x[x1]", "column 3: give a constant whole number"},
+      {"sum(x1, x2)", "write sum(i, term)"},
+      {"1e999", "beyond a double's range"},
+      {"2 \xE2\x88\x92 x1", "column 3: this character"}};
+  for (const auto& entry : cases) {
+    EXPECT_THAT([&] { compiled(entry.first, 2); }, throws_with(entry.second)) << entry.first;
+  }
+  EXPECT_THAT([] { parse_constant("2 * x1"); }, throws_with("column 5: this formula must be a constant"));
+}
+
+TEST(FormulaSyntax, RefusesWhatIsPastItsLimits) {
+  const auto refuses = [](const std::string& text, const std::string& message) {
+    EXPECT_THAT([&] { compiled(text, 1); }, throws_with(message));
+  };
+  refuses(std::string(100'000, '('), "levels deep");
+  refuses(std::string(100'000, '-') + "1", "levels deep");
+  refuses(std::string(max_formula_length + 1, '1'), "characters");
+  refuses("sum(i, 1, 1e9, sum(j, 1, 1e9, 0))", "symbols");
+  refuses("sum(i, 1, 1e9, sin(i * x1))", "steps");
+}
+
+TEST(FormulaProgram, NaNSurvivesUnlessItsBranchIsNotTaken) {
+  for (const char* text : {"min(x1, 1)", "min(1, x1)", "max(x1, 1)", "max(1, x1)", "x1 < 1", "x1 >= 1",
+                           "x1 == 1", "x1 != 1", "if(x1, 1, 2)", "if(x1 > 0, 1, 1)", "0 * x1", "x1^0", "1^x1",
+                           "sign(x1)", "x1 || 1", "!x1", "hypot(x1, inf)", "x1 - x1", "if(0/0, 1, 2)"}) {
+    EXPECT_THAT(value_at(text, {undefined}), IsNan()) << text;
+  }
+  EXPECT_EQ(value_at("if(x1 > 0, log(x1), 7)", {-1}), 7);
+  EXPECT_EQ(value_at("if(x1 < 0, 7, sqrt(x1))", {-1}), 7);
+  EXPECT_EQ(value_at("x1 > 0 && log(x1) < 1", {-1}), 0);
+}
+
+TEST(FormulaProgram, FoldsSharesAndJoinsSteps) {
+  EXPECT_EQ(compiled("x1 * (2 * sin(pi / 3) + 1)", 1).step_count(), 1);
+  EXPECT_EQ(compiled("sin(x1 + x2) / sin(x2 + x1)", 2).step_count(), 3);
+  EXPECT_EQ(compiled("x1^8", 1).step_count(), 3);
+  for (const char* term : {"4 * (x[i] - 0.4)^2", "(2 * (0.4 - x[i]))^2", "(x[i] - 0.4)^2 / 0.25"}) {
+    EXPECT_EQ(compiled(fmt::format("exp(-sum(i, {}))", term), 6).step_count(), 6 + 2) << term;
+  }
+  EXPECT_EQ(value_at("sqrt(0.3^2 - x1^2)", {0.3}), 0);
+  EXPECT_EQ(value_at("floor(floor(x1)^2 / 49)", {7.5}), 1);
+}
+
+TEST(FormulaProgram, ThreadsShareOneProgram) {
+  const Program program = compiled("sqrt(x1 + 1) * sqrt(x1 + 1) * (x1 + 2) / (x1 + 1)", 1);
+  const auto count_mistakes = [&](double x, int& mistakes) {
+    Block point(1);
+    std::fill_n(point[0], block_size, x);
+    Column value;
+    for (int round = 0; round < 20'000; ++round) {
+      program.run(block_size, {}, point, value);
+      mistakes += value[round % block_size] != x + 2 ? 1 : 0;
+    }
+  };
+  int here = 0;
+  int there = 0;
+  std::thread other([&] { count_mistakes(3, there); });
+  count_mistakes(15, here);
+  other.join();
+  EXPECT_EQ(here + there, 0);
+}
+
+std::vector<double> awkward_numbers() {
+  std::vector<double> numbers{undefined};
+  for (const double size : {0.0,
+                            5e-324,
+                            1e-310,
+                            2.3e-308,
+                            1e-200,
+                            1e-149,
+                            1e-20,
+                            1e-8,
+                            0.25,
+                            0.49999999999999994,
+                            0.5,
+                            1 - 1e-16,
+                            1.0,
+                            1 + 1e-9,
+                            1.5,
+                            std::numbers::pi / 2,
+                            2.0,
+                            2.5,
+                            3.0,
+                            std::numbers::pi,
+                            8.0,
+                            25.9,
+                            27.0,
+                            100 * std::numbers::pi,
+                            699.0,
+                            707.9,
+                            709.5,
+                            710.2,
+                            740.0,
+                            747.0,
+                            99999.0,
+                            1e10,
+                            4503599627370497.0,
+                            1e149,
+                            1e200,
+                            1.7e308,
+                            endless}) {
+    numbers.insert(numbers.end(), {size, -size});
+  }
+  return numbers;
+}
+
+// `fold` is <cmath>, and `run` is the vector path.
+TEST(FormulaFunctions, AgreeWithTheStandardLibraryEverywhere) {
+  std::vector<Operation> operations(functions().begin(), functions().end());
+  operations.push_back(op::power);
+  const std::vector<double> awkward = awkward_numbers();
+  std::mt19937_64 random(1);
+  std::vector<Arguments> cases;
+  for (const double a : awkward) {
+    for (const double b : awkward) cases.push_back({a, b});
+  }
+  const auto any_size = [&] {
+    return std::ldexp(random() * 0x1p-63 - 1, static_cast<int>(random() % 16) - 5);
+  };
+  while (cases.size() < 40 * block_size) cases.push_back({any_size(), any_size()});
+
+  Block columns(3);
+  for (const Operation& operation : operations) {
+    // A power passes through exp(t), whose relative error is |t| roundings.
+    const double tolerance = operation.name == "^" ? 3e-13 : 1e-14;
+    int reported = 0;
+    for (std::size_t first = 0; first < cases.size(); first += block_size) {
+      for (int i = 0; i < block_size; ++i) {
+        for (int k = 0; k < 2; ++k) columns[k][i] = cases[first + i][k];
+      }
+      operation.run(block_size, {{{columns[0], -1}, {columns[1], -1}}}, columns[2]);
+      for (int i = 0; i < block_size && reported < 3; ++i) {
+        const double expected = operation.fold(cases[first + i]);
+        if (agree(columns[2][i], expected, tolerance) || std::abs(columns[2][i] - expected) < 1e-320)
+          continue;
+        ++reported;
+        ADD_FAILURE() << fmt::format("{}({}, {}) is {}, not {}", operation.name, columns[0][i], columns[1][i],
+                                     columns[2][i], expected);
+      }
+    }
+  }
+}
+
+TEST(FormulaFunctions, PaddingDoesNotChangeAResult) {
+  const Program program = compiled("sin(x1) + tan(x1)", 1);
+  Block point(1);
+  Column calm;
+  Column wild;
+  for (int step = 0; step < 1000; ++step) {
+    std::fill_n(point[0], block_padding, step * 0.01);
+    program.run(1, {}, point, calm);
+    std::fill_n(point[0] + 1, block_padding - 1, 9999.0);
+    program.run(1, {}, point, wild);
+    ASSERT_EQ(calm[0], wild[0]) << point[0][0];
+  }
+}
+
+/// A random expression: its text with no needless parentheses, and its value by plain arithmetic.
+struct RandomExpression {
+  enum Tightness { comparison, sum, product, sign, power, atom };
+
+  std::string text;
+  double value;
+  Tightness tightness = atom;
+
+  std::string within(int context) const { return tightness < context ? "(" + text + ")" : text; }
+};
+
+class ExpressionMaker {
+ public:
+  explicit ExpressionMaker(std::uint64_t seed) : random_(seed), point_{eighths(), eighths(), eighths()} {}
+
+  const std::vector<double>& point() const { return point_; }
+  /// Whether every step was exact, so that no order of evaluation could give another value.
+  bool exact() const { return exact_; }
+
+  RandomExpression make(int depth) {
+    RandomExpression made = depth == 0 || random_() % 8 == 0 ? leaf() : branch(depth - 1);
+    exact_ = exact_ && (std::isnan(made.value) ||
+                        (std::abs(made.value) < 0x1p12 && std::fmod(made.value, 0x1p-12) == 0));
+    return made;
+  }
+
+ private:
+  using Made = RandomExpression;
+
+  double eighths() { return static_cast<double>(random_() % 33) / 8 - 2; }
+
+  Made leaf() {
+    const std::size_t axis = random_() % 5;
+    if (axis < point_.size()) return {fmt::format("x{}", axis + 1), point_[axis]};
+    const double number = std::abs(eighths());
+    return {fmt::format("{}", number), number};
+  }
+
+  Made branch(int depth) {
+    const Made a = make(depth);
+    const Made b = random_() % 6 == 0 ? a : make(depth);
+    const auto infix = [&](const char* symbol, Made::Tightness tightness, double value) -> Made {
+      const int left = std::max<int>(tightness, Made::sum);
+      return {a.within(left) + symbol + b.within(tightness + 1), value, tightness};
+    };
+    const auto unless_nan = [&](double value) { return std::isnan(a.value + b.value) ? undefined : value; };
+    switch (random_() % 14) {
+      case 0:
+      case 1:
+        return infix(" + ", Made::sum, a.value + b.value);
+      case 2:
+      case 3:
+        return infix(" - ", Made::sum, a.value - b.value);
+      case 4:
+      case 5:
+        return infix("*", Made::product, a.value * b.value);
+      case 6:
+        return {a.within(Made::product) + "/4", a.value / 4, Made::product};
+      case 7:
+        return {"-" + a.within(Made::sign), -a.value, Made::sign};
+      case 8:
+        return {a.within(Made::atom) + "^2", a.value * a.value, Made::power};
+      case 9:
+        return {a.within(Made::atom) + "^3", a.value * a.value * a.value, Made::power};
+      case 10:
+        return infix(" >= ", Made::comparison, unless_nan(a.value >= b.value ? 1 : 0));
+      case 11:
+        return {fmt::format("min({}, {})", a.text, b.text), unless_nan(std::min(a.value, b.value))};
+      case 12:
+        return {fmt::format("floor(sqrt({}))", a.text), std::floor(std::sqrt(a.value))};
+      default:
+        const Made c = make(depth);
+        return {fmt::format("if({}, {}, {})", a.text, b.text, c.text), std::isnan(a.value) ? undefined
+                                                                       : a.value != 0      ? b.value
+                                                                                           : c.value};
+    }
+  }
+
+  std::mt19937_64 random_;
+  std::vector<double> point_;
+  bool exact_ = true;
+};
+
+TEST(FormulaProperties, RandomTreesKeepTheirValueWhenPrintedParsedAndCompiled) {
+  int compared = 0;
+  for (std::uint64_t seed = 0; seed < 10'000; ++seed) {
+    ExpressionMaker maker(seed);
+    const RandomExpression expression = maker.make(1 + seed % 5);
+    if (!maker.exact()) continue;
+    ++compared;
+    ASSERT_PRED3(agree, value_at(expression.text, maker.point()), expression.value, 0) << expression.text;
+
+    Graph graph;
+    const Scope constants{.dimension = 3, .x = [&](int axis) { return graph.constant(maker.point()[axis]); }};
+    const double folded = graph.constant_value(parse(expression.text, constants, graph)).value();
+    ASSERT_PRED3(agree, folded, expression.value, 0) << expression.text;
+  }
+  EXPECT_GT(compared, 7000);
+}
+
+}  // namespace
+}  // namespace varbench::formula

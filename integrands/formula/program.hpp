@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "varbench/core/block.hpp"
+#include "varbench/integrands/formula/graph.hpp"
+
+namespace varbench::formula {
+
+/// Intermediate columns that a program may hold at once.
+inline constexpr int max_registers = 50'000;
+
+/// A graph's nodes as a list of steps, each of which runs over a whole block.
+class Program {
+ public:
+  /// Computes `value`, and one further column for each of `more`.
+  Program(const Graph& graph, NodeId value, std::span<const NodeId> more = {});
+
+  /// Many threads may call this at once. Only a thread's first call allocates. Outputs must not be inputs.
+  void run(int count, ConstColumns state, ConstColumns point, double* value, Columns more = {}) const;
+
+  /// Of one point, in additions.
+  double cost() const;
+  std::size_t step_count() const { return steps_.size(); }
+
+ private:
+  enum Bank : int { registers, first_output, more_outputs, state_inputs, point_inputs, constants };
+
+  struct Address {
+    Bank bank = constants;
+    int offset = 0;
+  };
+  struct Step {
+    const Operation* operation;
+    std::array<Address, max_arity> operands;
+    Address result;
+  };
+  struct alignas(block_alignment) Constant {
+    std::array<double, block_padding> lanes;
+  };
+
+  static Address column(Bank bank, int index) { return {bank, static_cast<int>(index * column_stride)}; }
+  Address leaf_address(const Graph& graph, NodeId id);
+
+  std::vector<Step> steps_;
+  std::vector<Constant> constants_;
+  int register_count_ = 0;
+};
+
+}  // namespace varbench::formula

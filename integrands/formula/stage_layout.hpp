@@ -1,0 +1,65 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "varbench/integrands/domain.hpp"
+#include "varbench/integrands/formula/parser.hpp"
+
+namespace varbench::formula {
+
+/// Collects the axes of the variables that formulas name.
+class Mentions {
+ public:
+  explicit Mentions(int dimension) : dimension_(dimension) {}
+
+  void read(std::string_view text);
+  /// A technique's formula for one coordinate, which may use u.
+  void read_sample(std::string_view text, int axis);
+
+  const std::set<int>& x() const { return x_; }
+  const std::set<int>& u() const { return u_; }
+
+ private:
+  Scope::Lookup noting(std::set<int>& axes);
+
+  int dimension_;
+  Graph scratch_;
+  std::set<int> x_;
+  std::set<int> u_;
+};
+
+/// Which stage draws each coordinate, and which coordinates the state carries to later stages.
+class StageLayout {
+ public:
+  /// A stage owns the coordinates that its factor is first to mention, and the last stage all others.
+  StageLayout(std::vector<Bounds> bounds, std::span<const std::set<int>> mentioned_by_stage);
+
+  /// Has the state carry these coordinates as far as the stage. Call it before building any program.
+  void carry(const std::set<int>& axes, int stage);
+
+  int dimension() const { return static_cast<int>(bounds_.size()); }
+  int stage_count() const { return static_cast<int>(own_axes_.size()); }
+  int owner(int axis) const { return owners_[axis]; }
+  Bounds bounds(int axis) const { return bounds_[axis]; }
+  Domain domain(int stage) const;
+  /// Both rise.
+  const std::vector<int>& own_axes(int stage) const { return own_axes_[stage]; }
+  std::vector<int> state_axes(int stage) const;
+
+  /// The names that a stage's programs can read from their state and their point.
+  Scope scope(int stage, Graph& graph) const;
+
+ private:
+  std::vector<Bounds> bounds_;
+  std::vector<int> owners_;
+  std::vector<int> last_readers_;
+  std::vector<std::vector<int>> own_axes_;
+};
+
+/// The place of an axis in a rising list that holds it.
+int place_of(int axis, std::span<const int> axes);
+
+}  // namespace varbench::formula

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "varbench/core/error.hpp"
+
+namespace varbench::formula {
+
+inline constexpr std::size_t max_formula_length = 1'000'000;
+
+struct Token {
+  enum class Kind { number, name, symbol, end };
+
+  Kind kind = Kind::end;
+  /// A part of the formula.
+  std::string_view text;
+  double number = 0;
+};
+
+/// The last token is `end`.
+std::vector<Token> tokenize(std::string_view formula);
+
+/// The message, with the column of `part` and the formula around it marked by a caret.
+InputError error_at(std::string_view formula, std::string_view part, std::string_view message);
+
+}  // namespace varbench::formula
