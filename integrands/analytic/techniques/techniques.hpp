@@ -13,6 +13,9 @@ namespace varbench::analytic {
 inline constexpr Bounds whole_line{-std::numeric_limits<double>::infinity(),
                                    std::numeric_limits<double>::infinity()};
 
+/// Beyond it, the density of a standard normal point can be too small for a double.
+inline constexpr int max_normal_dimension = 365;
+
 /// One axis of a pdf that falls away from a centre, which lies within the bounds. Beyond them the pdf is 0.
 struct Peak {
   double centre = 0;
