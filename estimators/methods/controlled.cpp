@@ -47,7 +47,7 @@ void add_exact_products(const ControlledModel& model, int technique, Covariances
                                                      .divisions = dimension == 1 ? 256 : 8,
                                                      .passable = 1e-2,
                                                      .negligible = std::vector(pairs.size(), 1e-14 * size),
-                                                     .budget = 300'000});
+                                                     .budget = 2'000'000});
   if (!found.converged) throw NotApplicable("quadrature does not converge on the oracle's integrals");
   for (std::size_t k = 0; k < pairs.size(); ++k) {
     const auto [a, b] = pairs[k];

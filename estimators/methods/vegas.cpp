@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "varbench/core/lanes.hpp"
 #include "varbench/estimators/methods/methods.hpp"
 #include "varbench/estimators/methods/parts.hpp"
@@ -6,6 +8,8 @@
 
 namespace varbench {
 namespace {
+
+constexpr Count points_a_bin = 8;
 
 /// How a budget is spent.
 struct VegasSchedule {
@@ -82,11 +86,11 @@ class Vegas final : public Estimator {
         function_(integrand, chosen_warp(options, integrand)) {}
 
   std::unique_ptr<Run> prepare(const Sampler& sampler, Count samples) const override {
-    // Every axis adds its bins' noise to the variance, so bins need more points as axes are added.
-    const Count points_a_bin = 2 * function_.dimension() + 8;
-    const Count pilot = pilot_size(samples, pilot_fraction_, points_a_bin, 1);
-    const Count iterations = std::clamp<Count>(pilot / (4 * points_a_bin), 1, most_iterations_);
-    const Count bins = std::clamp<Count>(pilot / iterations / points_a_bin, 2, most_bins_);
+    // Every axis adds its noise to the variance, so the pilot needs more points as axes are added.
+    const Count least_pilot = 2 * function_.dimension() + 8;
+    const Count pilot = pilot_size(samples, pilot_fraction_, least_pilot, 1);
+    const Count iterations = std::clamp<Count>(pilot / (4 * least_pilot), 1, most_iterations_);
+    const Count bins = std::bit_floor(std::clamp<Count>(pilot / iterations / points_a_bin, 2, most_bins_));
     return std::make_unique<VegasRun>(function_, VegasSchedule{pilot, iterations, static_cast<int>(bins)},
                                       sampler, samples);
   }
@@ -109,7 +113,8 @@ EstimatorEntry vegas_entry() {
       .options = {pilot_option(0.25),
                   {"iterations", "The most times that the pilot adapts the grid; a small pilot takes fewer.",
                    8},
-                  {"bins", "The most bins on an axis; a small pilot takes fewer.", 512},
+                  {"bins", "The most bins on an axis. It takes a power of two, smaller for a small pilot.",
+                   512},
                   warp_option()},
       .make = make_method<Vegas>};
 }

@@ -8,8 +8,8 @@
 namespace varbench {
 namespace {
 
-/// A lone hit on a narrow peak looks like noise, but must still draw the grid.
-constexpr double least_trust = 0.5;
+/// A lone hit on a narrow peak looks like noise, but must still draw the grid's outline. All axes share this.
+constexpr double outline_trust = 1.5;
 /// A bin where nothing was seen keeps this much of its chance.
 constexpr double least_bin_mass = 0.1;
 
@@ -20,15 +20,19 @@ VegasGrid::VegasGrid(int dimension, int bins)
       size_(bins),
       bins_(dimension * bins),
       seen_(bins_.size()),
+      tree_(2 * bins),
       masses_(bins),
       old_bins_(bins) {}
 
 void VegasGrid::reset() {
   for (int b = 0; b < size_; ++b) bins_[b] = {1.0 * b / size_, 1.0 / size_};
   for (int axis = 1; axis < dimension_; ++axis) std::copy_n(bins_.begin(), size_, &bins_[axis * size_]);
+  forget();
+}
+
+void VegasGrid::forget() {
   std::ranges::fill(seen_, Seen());
-  total_ = {};
-  fourth_powers_ = scale_ = 0;
+  squares_ = scale_ = 0;
 }
 
 void VegasGrid::map(int count, ConstColumns y, Columns u, double* __restrict jacobian) const {
@@ -50,45 +54,59 @@ void VegasGrid::map(int count, ConstColumns y, Columns u, double* __restrict jac
 void VegasGrid::learn(int count, ConstColumns y, double* values) {
   if (scale_ == 0) scale_ = inverse_size(count, values);
   for (int i = 0; i < count; ++i) {
-    // The cap keeps the fourth powers finite when the first values were far out in a tail.
-    values[i] = min(square(scale_ * values[i]), 1e140);
-    total_.squares += values[i];
-    fourth_powers_ += square(values[i]);
+    // The cap keeps the squares finite when the first values were far out in a tail.
+    values[i] = min(abs(scale_ * values[i]), 1e140);
+
+    squares_ += square(values[i]);
   }
-  total_.count += count;
+
   for (int axis = 0, size = size_; axis < dimension_; ++axis) {
     Seen* const seen = &seen_[axis * size];
     const double* const from = y[axis];
     for (int i = 0; i < count; ++i) {
       Seen& bin = seen[std::min(static_cast<int>(from[i] * size), size - 1)];
-      bin = {bin.squares + values[i], bin.count + 1};
+      bin = {bin.sum + values[i], bin.count + 1};
     }
   }
 }
 
 void VegasGrid::adapt() {
-  for (int axis = 0; axis < dimension_ && total_.squares > 0; ++axis) {
+  for (int axis = 0; axis < dimension_ && squares_ > 0; ++axis) {
     weigh_bins(&seen_[axis * size_]);
     move_edges(&bins_[axis * size_]);
   }
-  std::ranges::fill(seen_, Seen());
-  total_ = {};
-  fourth_powers_ = scale_ = 0;
+  forget();
 }
 
-// A bin's best mass is the root of its mean square. Means, unlike sums, do not carry the luck of how many
-// points fell in the bin, so the noise fades as the grid improves. Differences between bins are then
-// trusted as far as they exceed that noise, which keeps idle axes from adding variance.
+// A bin's new mass follows its mean of |f|. Means, unlike sums, do not carry the luck of how many points fell
+// in the bin, so the noise fades as the grid improves; squares would be far noisier in many dimensions. The
+// axis is halved level by level, and the differences at a level are trusted as far as they exceed the noise:
+// a poor grid learns the outline first, and an idle axis adds little variance.
 void VegasGrid::weigh_bins(const Seen* seen) {
-  const double mean = total_.squares / total_.count;
-  double between = 0;
-  for (int b = 0; b < size_; ++b) {
-    masses_[b] = seen[b].count > 0 ? seen[b].squares / (seen[b].count * mean) - 1 : 0;
-    between += seen[b].count * square(masses_[b]) / (size_ - 1);
+  std::copy_n(seen, size_, &tree_[size_]);
+  for (int node = size_ - 1; node > 0; --node) {
+    const auto [left, right] = std::pair(tree_[2 * node], tree_[2 * node + 1]);
+    tree_[node] = {left.sum + right.sum, left.count + right.count};
   }
-  const double noise = max(fourth_powers_ / (total_.squares * mean) - 1, 0);
-  const double trust = between > noise ? max(1 - noise / between, least_trust) : least_trust;
-  for (double& mass : masses_) mass = sqrt(max(1 + trust * mass, square(least_bin_mass)));
+  double noise = max(squares_ / tree_[1].count - square(tree_[1].mean()), 0);
+  masses_[0] = 1;
+  for (int parts = 2; parts <= size_; parts *= 2) {
+    double explained = 0;
+    for (int node = parts; node < 2 * parts; ++node) {
+      explained += tree_[node].count * square(tree_[node].mean() - tree_[node / 2].mean());
+    }
+    // What noise alone explains, with a margin for its own scatter.
+    const double by_chance = noise * (parts / 2.0 + std::sqrt(parts));
+    const double least = parts <= 4 ? min(0.5, outline_trust / dimension_) : 0;
+    const double trust = max(explained > by_chance ? 1 - by_chance / explained : 0, least);
+    noise = max(noise - trust * explained / tree_[1].count, 0);
+    for (int b = parts - 1; b >= 0; --b) {
+      const auto [part, whole] = std::pair(tree_[parts + b], tree_[(parts + b) / 2]);
+      const double ratio = part.count > 0 && whole.sum > 0 ? part.mean() / whole.mean() : 1;
+      masses_[b] = masses_[b / 2] * (1 + trust * (ratio - 1));
+    }
+  }
+  for (double& mass : masses_) mass = max(mass, least_bin_mass);
 }
 
 void VegasGrid::move_edges(Bin* bins) {

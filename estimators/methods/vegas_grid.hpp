@@ -10,6 +10,7 @@ namespace varbench {
 /// density is never below 1 / bins there, and no part of f is lost however the pilot falls.
 class VegasGrid {
  public:
+  /// `bins` is a power of two.
   VegasGrid(int dimension, int bins);
 
   /// Back to the identity.
@@ -21,7 +22,7 @@ class VegasGrid {
   /// Notes the values f * Jacobian that these points gave. It overwrites them.
   void learn(int count, ConstColumns y, double* values);
 
-  /// Moves the edges towards the separable density of least variance, and forgets what it had noted.
+  /// Moves the edges towards the marginals of |f|, and forgets what it had noted.
   void adapt();
 
  private:
@@ -30,10 +31,13 @@ class VegasGrid {
     double width = 0;
   };
   struct Seen {
-    double squares = 0;
+    double sum = 0;
     double count = 0;
+
+    double mean() const { return count > 0 ? sum / count : 0; }
   };
 
+  void forget();
   void weigh_bins(const Seen* seen);
   void move_edges(Bin* bins);
 
@@ -42,9 +46,11 @@ class VegasGrid {
   /// Axis by axis, as is `seen_`.
   std::vector<Bin> bins_;
   std::vector<Seen> seen_;
-  Seen total_;
-  double fourth_powers_ = 0;
+
+  double squares_ = 0;
   double scale_ = 0;
+  /// One axis: node 1 is all of it, and the halves of node n are 2 n and 2 n + 1.
+  std::vector<Seen> tree_;
   std::vector<double> masses_;
   std::vector<Bin> old_bins_;
 };

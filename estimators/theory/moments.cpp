@@ -6,8 +6,8 @@
 namespace varbench {
 namespace {
 
-/// A spread below this, relative to the values, is rounding.
-constexpr double rounding_spread = 1e-13;
+/// Smaller squares lose their digits.
+constexpr double underflowing_square = 1e-300;
 /// Cells in one quadrature, which bounds its memory.
 constexpr Count cells_at_once = 4096;
 
@@ -24,7 +24,7 @@ QuadratureSettings settings_for(int dimension, Effort effort) {
   } else {
     settings.divisions = effort.thorough ? 32 : 4;
     settings.tolerance = 1e-8;
-    settings.budget = 600'000;
+    settings.budget = 2'000'000;
   }
   const double side = dimension < 2 ? effort.extent : std::sqrt(effort.extent);
   settings.divisions = dimension == 0 ? 1 : static_cast<int>(std::ceil(settings.divisions * side));
@@ -73,14 +73,13 @@ TrueMoments moments_in_cells(const CubeSample& sample, QuadratureSettings settin
 
   TrueMoments moments{.mean = rough.integrals[0].value + first.value, .mean_error = first.error};
   if (first.absolute > noise || second.value + second.error > 4 * noise * noise) {
-    if (second.value < 1e-290) return TrueMoments::unknown();  // The squares underflow.
     moments.variance = second.value;
     double largest_offset = 0;
     for (const double offset : cell_means(fine, cells)) {
       moments.variance -= offset * offset / cells;
       largest_offset = std::max(largest_offset, std::abs(offset));
     }
-    moments.variance_error = second.error + 2 * largest_offset * first.error;
+    moments.variance_error = second.error + 2 * largest_offset * first.error + underflowing_square;
   }
   if (sample.draws_more) {
     moments += {0, integrals[1].value, integrals[2].value, integrals[3].value,

@@ -10,6 +10,8 @@ namespace varbench {
 
 /// A prediction stands only if the bound on its relative error is below this. The bound is pessimistic.
 inline constexpr double prediction_tolerance = 5e-3;
+/// A spread below this, relative to the values, is rounding.
+inline constexpr double rounding_spread = 1e-13;
 
 /// Of a random number, with bounds on their errors.
 struct TrueMoments {

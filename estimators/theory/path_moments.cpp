@@ -17,6 +17,7 @@ double survival_chance(const Gate& gate, double throughput) {
 /// The square of a mean's distance from `centre`, times `factor`, as a variance.
 TrueMoments squared_distance(const TrueMoments& moments, double centre, double factor) {
   const double distance = std::abs(moments.mean - centre);
+  if (distance <= rounding_spread * std::abs(centre)) return {};
   return {.variance = factor * distance * distance,
           .variance_error = factor * 2 * distance * moments.mean_error};
 }
@@ -26,8 +27,6 @@ TrueMoments picked_among(std::span<const TrueMoments> parts, std::span<const dou
   TrueMoments whole;
   for (std::size_t i = 0; i < parts.size(); ++i) whole += parts[i].scaled(chances[i], chances[i]);
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    // Means that differ by their errors alone may be the same, and the variance exactly 0.
-    if (std::abs(parts[i].mean - whole.mean) <= 1e-13 * std::abs(whole.mean)) continue;
     whole += squared_distance(parts[i], whole.mean, chances[i]);
   }
   return whole;
@@ -53,11 +52,12 @@ PathMoments::PathMoments(const Plan& plan, MomentSource& source, std::span<const
   std::ranges::copy(shares, frames_[0].shares.begin());
 }
 
-TrueMoments PathMoments::of_stage(std::size_t stage, double throughput) {
+TrueMoments PathMoments::of_stage(std::size_t stage, double throughput, const double* certain) {
   const Gate gate = plan_.stages[stage].gate.value_or(Gate());
   const double survival = survival_chance(gate, throughput);
   if (survival == 0) return {.mean = gate.c};
-  TrueMoments moments = of_techniques(stage, throughput / survival);
+  TrueMoments moments =
+      certain != nullptr ? TrueMoments{*certain} : of_techniques(stage, throughput / survival);
   if (stage != 0 && stage == plan_.split_stage) moments.split_variance = std::exchange(moments.variance, 0);
   return after_roulette(moments, survival, gate.c);
 }
@@ -75,7 +75,7 @@ TrueMoments PathMoments::of_draws(std::size_t stage, int technique, double throu
   Frame& frame = frames_[stage];
   const bool goes_on = stage + 1 < frames_.size() && (plan.picks_one || technique == plan.continuing);
   const auto values = [&](int points, ConstColumns u, Columns out) {
-    weigh_draws(stage, technique, points, u);
+    weigh_draws(stage, technique, points, std::as_const(frame.state), u);
     if (goes_on) return go_on(stage, throughput, points, out);
     std::copy_n(frame.draw.added(), points, out[0]);
   };
@@ -87,11 +87,12 @@ TrueMoments PathMoments::of_draws(std::size_t stage, int technique, double throu
   return source_.mean_of(sample, count, std::move(name), effort);
 }
 
-void PathMoments::weigh_draws(std::size_t stage, int technique, int count, ConstColumns u) {
+void PathMoments::weigh_draws(std::size_t stage, int technique, int count, ConstColumns state,
+                              ConstColumns u) {
   const StagePlan& plan = plan_.stages[stage];
   Frame& frame = frames_[stage];
   StageDraw& draw = frame.draw;
-  const ConstColumns state = std::as_const(frame.state);
+
   draw.sample(plan.techniques[technique], count, state, u);
   draw.evaluate(count, state);
   draw.divide_by_pdf(count, draw.added());
@@ -117,13 +118,20 @@ void PathMoments::weigh_draws(std::size_t stage, int technique, int count, Const
 void PathMoments::go_on(std::size_t stage, double throughput, int count, Columns out) {
   StageDraw& draw = frames_[stage].draw;
   Block& state = frames_[stage + 1].state;
+  // A last stage without uniforms, such as a shadow ray, needs no quadrature and takes the block at once.
+  const StagePlan& next = plan_.stages[stage + 1];
+  const bool is_certain = stage + 2 == frames_.size() && !next.heuristic && next.techniques[0].uniforms == 0;
+  if (is_certain) weigh_draws(stage + 1, 0, count, draw.next(), {});
   TrueMoments moments;
   for (int i = 0; i < count; ++i) {
     const double factor = draw.factor()[i];
     // One unknown value spoils the quadrature, so the rest of the block is not worth its time.
     if (moments.is_known()) {
-      for (int k = 0; k < state.size(); ++k) std::fill_n(state[k], block_size, draw.next()[k][i]);
-      moments = factor == 0 ? TrueMoments() : of_stage(stage + 1, throughput * factor).scaled(factor);
+      for (int k = 0; k < state.size() && !is_certain; ++k)
+        std::fill_n(state[k], block_size, draw.next()[k][i]);
+      const double* const certain = is_certain ? frames_[stage + 1].draw.added() + i : nullptr;
+      moments =
+          factor == 0 ? TrueMoments() : of_stage(stage + 1, throughput * factor, certain).scaled(factor);
       moments.mean += draw.added()[i];
     }
     moments.write(out, i);

@@ -34,10 +34,11 @@ class PathMoments {
     std::vector<double> shares;
   };
 
-  TrueMoments of_stage(std::size_t stage, double throughput);
+  /// `certain` is the value of a last stage that draws nothing.
+  TrueMoments of_stage(std::size_t stage, double throughput, const double* certain = nullptr);
   TrueMoments of_techniques(std::size_t stage, double throughput);
   TrueMoments of_draws(std::size_t stage, int technique, double throughput, Count count = 1);
-  void weigh_draws(std::size_t stage, int technique, int count, ConstColumns u);
+  void weigh_draws(std::size_t stage, int technique, int count, ConstColumns state, ConstColumns u);
   void go_on(std::size_t stage, double throughput, int count, Columns out);
 
   const Plan& plan_;

@@ -45,19 +45,21 @@ class AdaptiveQuadrature {
       return result;
     }
     std::vector<double> aims(settings_.integrals);
+    bool hopeless = false;
     do {
       result.converged = true;
-      const double tolerance =
-          std::max(settings_.tolerance, spent_ > settings_.budget / 10 ? settings_.passable : 0);
+      const bool hurries = settings_.passable > 0 && spent_ > settings_.budget / 20;
+      const double tolerance = hurries ? settings_.passable : settings_.tolerance;
       for (int k = 0; k < settings_.integrals; ++k) {
         const Integral& integral = result.integrals[k] = total(k);
         aims[k] = std::max(tolerance * integral.absolute,
                            settings_.negligible.empty() ? 0 : settings_.negligible[k]);
         result.converged = result.converged && integral.error <= aims[k];
+        hopeless = hopeless || (hurries && integral.error * spent_ > 10 * aims[k] * settings_.budget);
         // Where only a probe has seen f, the integral of |f| is still 0.
         aims[k] = std::max({aims[k], 1e-16 * integral.error, std::numeric_limits<double>::min()});
       }
-    } while (!result.converged && refine(aims));
+    } while (!result.converged && !hopeless && refine(aims));
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       result.by_division[cells_[i].division] += cells_[i].volume() * mean(i, 0).value;
     }

@@ -21,8 +21,8 @@ struct QuadratureSettings {
   int divisions = 16;
   /// The error to aim for, relative to the integral of |f|. Rounding allows about 1e-14.
   double tolerance = 1e-10;
-  /// If larger, it replaces the tolerance once a tenth of the budget is spent: a curved jump gains one digit
-  /// for ten times the work.
+  /// For callers in a hurry, as a curved jump gains only one digit for ten times the work. If above 0, then
+  /// after a twentieth of the budget this error will do, and work stops if it is out of reach at that rate.
   double passable = 0;
   /// For each integral, if not empty: an error that is small enough whatever the tolerance.
   std::vector<double> negligible = {};
