@@ -1,0 +1,134 @@
+#include "varbench/reports/run_suite.hpp"
+
+#include <atomic>
+
+#include "varbench/core/files.hpp"
+#include "varbench/estimators/testing.hpp"
+
+namespace varbench {
+namespace {
+
+/// A black box whose estimate is a function of its key and size.
+class ScriptedBox final : public Estimator {
+ public:
+  using Script = std::function<double(Key, Count)>;
+
+  explicit ScriptedBox(Script script) : script_(std::move(script)) {}
+
+  std::unique_ptr<Run> prepare(const Sampler& /*sampler*/, Count samples) const override {
+    if (samples < 4) throw NotApplicable("it needs 4 samples");
+    if (samples == 13) throw InputError("13 is bad input");
+    return std::make_unique<Bound>(script_, samples);
+  }
+
+  EstimatorTraits traits() const override { return {.brings_own_points = true}; }
+
+ private:
+  struct Bound final : Run {
+    Bound(Script script, Count samples) : script(std::move(script)), samples(samples) {}
+    Estimate estimate(Key key) override { return {.value = script(key, samples)}; }
+
+    Script script;
+    Count samples;
+  };
+
+  Script script_;
+};
+
+class RunSuite : public testing::Test {
+ protected:
+  void add_box(const ScriptedBox::Script& script) {
+    registries.estimators.add({.name = "box", .make = [script](auto&&...) { return std::make_shared<ScriptedBox>(script); }});
+  }
+
+  /// `disk` under the box and `plain`.
+  Suite suite(std::vector<std::uint64_t> samples, std::string_view integrands = R"("disk")") const {
+    const std::string text = fmt::format(R"({{"seed": 5, "replicates": 64, "integrands": [{}],
+        "estimators": ["box", "plain"], "samplers": ["independent", "jittered"]}})", integrands);
+    return resolve_suite({"test", parse_value(text)}, registries, {.samples = std::move(samples)});
+  }
+
+  Registries registries = built_in_registries();
+};
+
+TEST_F(RunSuite, KeysComeFromSeedCellSizeAndReplicate) {
+  add_box([](Key key, Count) { return key.uniform(); });
+  const Report report = run_suite(suite({16}), registries, {.timing = false});
+  ASSERT_EQ(report.cells.size(), 3);
+  ASSERT_EQ(report.cells[0].id, "disk/box/own-points");
+  double mean = 0;
+  for (int r = 0; r < 64; ++r) mean += Key(5).child("disk/box/own-points").child(16).for_replicate(r).uniform() / 64;
+  EXPECT_NEAR(report.cells[0].measurements[0].mean, mean, 1e-14);
+}
+
+TEST_F(RunSuite, ASizeThatIsTooSmallIsSkippedAlone) {
+  add_box([](Key key, Count) { return key.uniform(); });
+  const Report report = run_suite(suite({2, 16}), registries, {.timing = false});
+  EXPECT_EQ(report.cells[0].measurements.size(), 1);
+  EXPECT_EQ(report.cells[1].measurements.size(), 2);
+  ASSERT_EQ(report.skipped.size(), 1);
+  EXPECT_EQ(report.skipped[0].reason, "at N = 2: it needs 4 samples");
+}
+
+TEST_F(RunSuite, BadInputComesBeforeAnyReplicate) {
+  std::atomic<int> calls = 0;
+  add_box([&](Key, Count) { return ++calls; });
+  EXPECT_THAT([&] { run_suite(suite({8, 13}), registries); }, throws_with("test: disk/box/own-points: 13 is bad"));
+  EXPECT_EQ(calls, 0);
+}
+
+TEST_F(RunSuite, AnExceptionFailsItsCellsAloneAndAlikeOnAnyThreads) {
+  add_box([](Key key, Count) -> double {
+    if (key.replicate() < 9) return 1;
+    throw std::runtime_error(fmt::format("replicate {} broke", key.replicate()));
+  });
+  registries.integrands.add({.name = "broken", .make = [](const Options&) -> Integrand { throw 7; }});
+  for (const int threads : {1, 8}) {
+    const Report report = run_suite(suite({1 << 16}, R"("disk", "broken")"), registries, {.threads = threads, .timing = false});
+    ASSERT_EQ(report.cells.size(), 7);
+    for (const CellResult& cell : report.cells) {
+      EXPECT_EQ(cell.verdict == Verdict::failed, !cell.id.starts_with("disk/plain")) << cell.id;
+    }
+    EXPECT_THAT(report.cells[0].warnings.at(0).message, testing::HasSubstr("replicate 9 broke"));
+  }
+}
+
+TEST_F(RunSuite, TimingAgainChangesNothingButTimes) {
+  add_box([](Key key, Count) { return key.uniform(); });
+  const Suite small = suite({16});
+  Report report = run_suite(small, registries, {.filters = {"*/plain/*"}, .timing = false});
+  std::swap(report.cells[0], report.cells[1]);
+  const Measurement before = report.cells[0].measurements[0];
+  time_again(report, small, registries);
+  const Measurement& after = report.cells[0].measurements[0];
+  EXPECT_FALSE(before.seconds);
+  EXPECT_TRUE(after.seconds && after.efficiency && report.context.calibration_seconds);
+  EXPECT_EQ(after.mean, before.mean);
+}
+
+TEST_F(RunSuite, AnExceptionWhileTimingLeavesThatCellUntimed) {
+  bool timing = false;
+  add_box([&](Key key, Count) { return timing && key.replicate() > 2 ? throw std::runtime_error("late") : key.uniform(); });
+  const Suite small = suite({16});
+  Report report = run_suite(small, registries, {.filters = {"*/box/*", "*/jittered"}, .timing = false});
+  timing = true;
+  time_again(report, small, registries);
+  EXPECT_FALSE(report.cells[0].measurements[0].seconds);
+  EXPECT_TRUE(report.cells[1].measurements[0].seconds);
+}
+
+TEST_F(RunSuite, ItsReportReadsBackToTheSameText) {
+  add_box([](Key key, Count) { return key.uniform() * 1e-170; });
+  Report report = run_suite(suite({16, 64}), registries, {.shards = 1, .timing = false});
+  report.cells[0].measurements[0].samples = (std::uint64_t{1} << 53) - 1;
+  const std::string path = testing::TempDir() + "varbench_round_trip.json";
+  write_file(path, report_text(report));
+  const Report back = read_report(path);
+  std::filesystem::remove(path);
+  EXPECT_EQ(report_text(back), report_text(report));
+  EXPECT_EQ(back.cells[0].measurements[0].samples, 9007199254740991);
+  EXPECT_EQ(back.cells[0].measurements[1].mean, report.cells[0].measurements[1].mean);
+}
+
+}  // namespace
+}  // namespace varbench
