@@ -1,0 +1,106 @@
+#include <map>
+
+#include "varbench/estimators/registries.hpp"
+#include "varbench/reports/gate/comparison.hpp"
+#include "varbench/suites/statistics/cell_statistics.hpp"
+#include "varbench/tools/calibration/calibration.hpp"
+
+namespace varbench {
+namespace {
+
+/// With this many runs, the mean of their variances can stand for the true one.
+constexpr std::size_t runs_for_true_variance = 50;
+
+bool holds_value(const Interval& interval, double value) {
+  return interval.low <= value && value <= interval.high;
+}
+
+/// Of the 95% intervals, in cells without warnings.
+class Coverage {
+ public:
+  void add(const CellResult& cell) {
+    for (const Measurement& measurement : cell.measurements) {
+      if (!measurement.variance) continue;
+      if (cell.warnings.empty() && !cell.expected_bias) bias_.add(holds_value(*measurement.bias, 0));
+      if (measurement.predicted_variance) {
+        if (cell.warnings.empty())
+          predicted_.add(holds_value(*measurement.variance, *measurement.predicted_variance));
+        continue;
+      }
+      Unpredicted& size = unpredicted_[{cell.id, measurement.samples}];
+      size.sum += measurement.variance->value;
+      ++size.runs;
+      if (cell.warnings.empty()) size.intervals.push_back(*measurement.variance);
+    }
+  }
+
+  bool show(const std::string& suite) const {
+    Frequency pooled;
+    for (const auto& [place, size] : unpredicted_) {
+      if (size.runs < runs_for_true_variance) continue;
+      for (const Interval& interval : size.intervals) pooled.add(holds_value(interval, size.sum / size.runs));
+    }
+    bool fine = true;
+    for (const auto& [frequency, what] : {std::pair{bias_, "bias intervals hold 0"},
+                                          {predicted_, "variance intervals hold theory's variance"},
+                                          {pooled, "other variance intervals hold the mean of all runs"}}) {
+      // Fewer could miss the range by chance.
+      if (frequency.chances >= 2000) fine &= frequency.show(fmt::format("{}: {}", suite, what), 0.93, 0.97);
+    }
+    return fine;
+  }
+
+ private:
+  struct Unpredicted {
+    double sum = 0;
+    std::size_t runs = 0;
+    std::vector<Interval> intervals;
+  };
+
+  Frequency bias_;
+  Frequency predicted_;
+  std::map<std::pair<std::string, std::uint64_t>, Unpredicted> unpredicted_;
+};
+
+bool raises_alarm(const Report& baseline, const Report& current, int seed) {
+  const Comparison comparison = compare(baseline, current);
+  for (const CellComparison& cell : comparison.cells) {
+    for (const Change& change : cell.changes) {
+      if (change.worse) fmt::print("     seed {}: {}: {}\n", seed, cell.id, change.message);
+    }
+  }
+  return !comparison.passed();
+}
+
+}  // namespace
+
+bool calibrate_healthy_suite(const std::string& name, int runs) {
+  const Registries registries = built_in_registries();
+  Suite suite = resolve_suite(read_suite(name), registries);
+  const Report first = run_with_seed(suite, registries, 1);
+  Report previous = first;
+  Frequency against_first;
+  Frequency against_previous;
+  Frequency findings;
+  Coverage coverage;
+  for (int seed = 2; seed < 2 + runs; ++seed) {
+    Report current = run_with_seed(suite, registries, seed);
+    against_first.add(raises_alarm(first, current, seed));
+    against_previous.add(raises_alarm(previous, current, seed));
+    findings.add(std::ranges::any_of(current.cells, is_finding));
+    for (const CellResult& cell : current.cells) {
+      coverage.add(cell);
+      if (is_finding(cell))
+        fmt::print("     seed {}: {}: {}\n", seed, cell.id, cell.warnings.front().message);
+    }
+    previous = std::move(current);
+  }
+  const std::string title = fmt::format("{} ({} cells)", name, first.cells.size());
+  constexpr double most_alarms = 1.0 / 200;
+  bool fine = against_first.show(title + ": runs fail against seed 1", 0, most_alarms);
+  fine &= against_previous.show(title + ": runs fail against the seed before", 0, most_alarms);
+  fine &= findings.show(title + ": runs call a cell biased or failed", 0, most_alarms);
+  return coverage.show(title) && fine;
+}
+
+}  // namespace varbench

@@ -1,0 +1,40 @@
+#include <cstdlib>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "varbench/tools/calibration/calibration.hpp"
+
+namespace {
+
+constexpr const char* calibration_usage = R"(Usage: varbench-calibration RUNS [PART...]
+
+Measures how often verdicts and the gate are wrong. A PART is `verdicts`, `power`, `time`, or a suite of healthy
+cells to count false alarms on. The default, from the top of the source tree, is
+  verdicts power time tools/calibration/hard.json ci
+)";
+
+bool calibrate_part(const std::string& part, int runs) {
+  if (part == "verdicts") return varbench::calibrate_verdicts(runs);
+  if (part == "power") return varbench::calibrate_power(runs);
+  if (part == "time") return varbench::calibrate_time(runs);
+  return varbench::calibrate_healthy_suite(part, runs);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const int runs = argc > 1 ? std::atoi(argv[1]) : 0;
+  if (runs < 1) {
+    std::fputs(calibration_usage, stderr);
+    return 2;
+  }
+  std::vector<std::string> parts(argv + 2, argv + argc);
+  if (parts.empty()) parts = {"verdicts", "power", "time", "tools/calibration/hard.json", "ci"};
+  bool fine = true;
+  for (const std::string& part : parts) fine &= calibrate_part(part, runs);
+  return fine ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "varbench-calibration: %s\n", error.what());
+  return 2;
+}
