@@ -1,6 +1,6 @@
 #include "varbench/estimators/heuristic.hpp"
 
-#include "varbench/core/lanes.hpp"
+#include "varbench/estimators/largest_term.hpp"
 
 namespace varbench {
 namespace {
@@ -8,12 +8,6 @@ namespace {
 // A technique's `sample` and `pdf` may round differently. Where two terms are in an exact ratio over a whole
 // region, a sharp comparison could then give a point to both techniques or to neither.
 constexpr double within_rounding = 1 - 1e-9;
-
-Lanes largest_term(ConstColumns terms, int i) {
-  Lanes largest = load(terms[0] + i);
-  for (int k = 1; k < terms.size; ++k) largest = max(largest, load(terms[k] + i));
-  return largest;
-}
 
 /// Weights in proportion to `score(term, largest term)`.
 template <class Score>

@@ -1,0 +1,23 @@
+// The same routine, checked from the renderer's own GoogleTest suite.
+#include <varbench/gtest.hpp>
+
+#include "catalog.hpp"
+
+namespace {
+
+constexpr const char* surface = "ggx-reflection(roughness=0.25,angle=30)";
+
+TEST(GgxLobe, SamplesItsPdf) {
+  EXPECT_THAT(varbench::test_sampling(renderer_catalog(), {.integrand = surface, .technique = "renderer"}),
+              varbench::SamplesItsPdf());
+}
+
+TEST(GgxLobe, EstimatesTheAlbedo) {
+  const varbench::CellResult cell =
+      varbench::measure(renderer_catalog(), {.integrand = surface, .estimator = "importance(technique=renderer)"});
+  EXPECT_THAT(cell, varbench::IsUnbiased());
+  EXPECT_THAT(cell, varbench::HasVarianceBelow(0.1 / 4096));
+  EXPECT_THAT(cell, varbench::ConvergesAtRate(-0.5));
+}
+
+}  // namespace

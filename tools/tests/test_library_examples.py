@@ -1,0 +1,68 @@
+"""The C++ examples, the point-file example, and the installed library."""
+import shutil
+import subprocess
+import sys
+
+
+def example(varbench, name):
+    varbench.path = varbench.path.with_name(f"example-{name}")
+    return varbench
+
+
+def cells_of(report):
+    return {cell["id"]: cell for cell in report["cells"]}
+
+
+def test_each_registered_kind_joins_the_matrix(varbench, root):
+    cells = cells_of(example(varbench, "library").report(root / "examples/library/suite.json"))
+    assert {"bump/importance(technique=tent)/kronecker", "bump/mis(heuristic=root)/independent"} <= set(cells)
+    assert {cell["verdict"] for cell in cells.values()} == {"no-bias-found"}
+    rmse = {name: cell["measurements"][-1]["rmse"]["value"] for name, cell in cells.items()}
+    assert rmse["exponential/folded/kronecker"] < rmse["exponential/plain/kronecker"] / 10
+
+
+def test_a_black_box_gets_one_cell(varbench, root):
+    cells = cells_of(example(varbench, "black-box").report(root / "examples/black-box/suite.json"))
+    (darts,) = [cell for cell in cells.values() if cell["estimator"] == "darts"]
+    assert darts["verdict"] == "no-bias-found"
+    assert darts["measurements"][0]["evaluations"] is None
+
+
+def test_the_gate_passes_the_renderers_routine(varbench, root):
+    example(varbench, "renderer")("check", root / "examples/renderer/baseline.json", "--seed", 2)
+
+
+def test_the_gate_catches_the_planted_mistake(varbench, root):
+    done = example(varbench, "renderer-mistaken")("check", root / "examples/renderer/baseline.json", status=1)
+    assert "importance(technique=renderer)/sobol" in done.stdout and "bias" in done.stdout
+
+
+def test_the_matchers_pass_the_renderers_routine(varbench):
+    assert "[  PASSED  ] 2 tests" in example(varbench, "matchers")().stdout
+
+
+def test_points_from_another_program(varbench, root):
+    folder = shutil.copytree(root / "examples/point-files", varbench.folder / "points")
+    subprocess.run([sys.executable, folder / "make_points.py"], check=True)
+    cells = cells_of(varbench.report(folder / "suite.json"))
+    theirs, independent = (cells[f"disk/plain/{name}"] for name in ("multi-jittered", "independent"))
+    assert theirs["verdict"] == "no-bias-found"
+    assert theirs["measurements"][-1]["rmse"]["high"] < independent["measurements"][-1]["rmse"]["low"]
+
+
+def test_a_project_builds_against_the_installed_library(varbench, root, tmp_path):
+    def cmake(*arguments):
+        subprocess.run(["cmake", *arguments], check=True)
+
+    prefix, build = tmp_path / "prefix", tmp_path / "consumer"
+    cmake("--install", varbench.path.parents[1], "--prefix", prefix)
+    # No -march and no optimisation, unlike the library.
+    cmake("-S", prefix / "share/doc/varbench/examples", "-B", build, "-G", "Ninja",
+          f"-DCMAKE_PREFIX_PATH={prefix}")
+    cmake("--build", build, "--target", "example-library")
+    for program in (prefix / "bin/varbench", build / "example-library"):
+        varbench.path = program
+        assert varbench.report("quick", "--filter", "disk/plain/*")["cells"]
+    assert varbench.report(root / "examples/library/suite.json", "--filter", "bump/*")["cells"]
+    varbench("plot", "report.json", "-o", "plots", "--format", "svg")
+    assert list((tmp_path / "plots").rglob("*.svg"))
