@@ -1,8 +1,9 @@
 # Links give headers the same names here as when installed: varbench/core/key.hpp.
 set(varbench_layers core integrands estimators suites reports tools)
+set(varbench_entry_headers tools/api/varbench.hpp tools/api/gtest.hpp)
 set(varbench_include_dir ${PROJECT_BINARY_DIR}/include)
 file(MAKE_DIRECTORY ${varbench_include_dir}/varbench)
-foreach(path IN LISTS varbench_layers ITEMS tools/api/varbench.hpp tools/api/gtest.hpp)
+foreach(path IN LISTS varbench_layers varbench_entry_headers)
   cmake_path(GET path FILENAME name)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${varbench_include_dir}/varbench/${name} SYMBOLIC)
 endforeach()

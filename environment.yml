@@ -1,0 +1,30 @@
+# conda env create -f environment.yml && conda activate varbench && tools/quickstart
+name: varbench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - benchmark
+  - cli11
+  - cmake
+  - cxx-compiler
+  - fmt
+  - libboost-devel
+  - libpng
+  - ninja
+  - nlohmann_json
+  - tbb-devel
+  - xsimd
+  - zlib
+  # The plots.
+  - python
+  - jinja2
+  - matplotlib-base
+  - plotly
+  # The tests and the peer comparisons.
+  - gmock
+  - gtest
+  - gsl
+  - jsonschema
+  - pytest
+  - scipy

@@ -1,0 +1,91 @@
+# Sourced by the project's scripts. `require GROUP...` installs what those groups need and this system lacks.
+# shellcheck shell=bash
+
+# Group, Debian package, and how to tell on any system that it is there.
+packages='
+build   g++                  command  c++
+build   cmake                command  cmake
+build   ninja-build          command  ninja
+build   libbenchmark-dev     header   benchmark/benchmark.h
+build   libboost-dev         header   boost/version.hpp
+build   libcli11-dev         header   CLI/CLI.hpp
+build   libfmt-dev           header   fmt/core.h
+build   libpng-dev           header   png.h
+build   libtbb-dev           header   oneapi/tbb.h
+build   libxsimd-dev         header   xsimd/xsimd.hpp
+build   nlohmann-json3-dev   header   nlohmann/json.hpp
+plot    python3-jinja2       module   jinja2
+plot    python3-matplotlib   module   matplotlib
+plot    python3-plotly       module   plotly
+test    libgmock-dev         header   gmock/gmock.h
+test    libgtest-dev         header   gtest/gtest.h
+test    python3-jsonschema   module   jsonschema
+test    python3-pytest       module   pytest
+test    python3-selenium     module   selenium
+test    chromium             command  chromium
+test    chromium-driver      command  chromedriver
+peers   libgsl-dev           header   gsl/gsl_monte.h
+peers   python3-scipy        module   scipy
+package dpkg-dev             command  dpkg-shlibdeps
+package file                 command  file
+lint    clang-format-19      command  clang-format-19
+lint    clang-tidy-19        command  run-clang-tidy-19
+lint    flake8               module   flake8
+lint    git                  command  git
+lint    mypy                 module   mypy
+fuzz    clang-19             command  clang++-19
+fuzz    libclang-rt-19-dev   file     /usr/lib/llvm-19/lib/clang/19/lib/linux
+'
+
+# The first python3 on PATH may not see the system's packages, so the system's is used outside conda.
+if [[ -z ${VARBENCH_PYTHON:-} ]]; then
+  if [[ -z ${CONDA_PREFIX:-} && -f /etc/debian_version ]]; then
+    VARBENCH_PYTHON=/usr/bin/python3
+  else
+    VARBENCH_PYTHON=python3
+  fi
+fi
+export VARBENCH_PYTHON
+
+is_present() {
+  case $1 in
+    command) command -v "$2" ;;
+    file) test -e "$2" ;;
+    module) "$VARBENCH_PYTHON" -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$2'))" ;;
+    header)
+      # shellcheck disable=SC2086
+      printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$2" |
+        ${CXX:-c++} ${CPPFLAGS:-} ${CXXFLAGS:-} -std=c++17 -E -x c++ - ;;
+  esac >/dev/null 2>&1
+}
+
+require() {
+  local group package kind probe missing=() described=() as_root=()
+  while read -r group package kind probe; do
+    if [[ -n $group && " $* " == *" $group "* ]] && ! is_present "$kind" "$probe"; then
+      missing+=("$package")
+      described+=("the $kind $probe (on Debian: $package)")
+    fi
+  done <<<"$packages"
+  ((${#missing[@]})) || return 0
+
+  if [[ ! -f /etc/debian_version || -n ${CONDA_PREFIX:-} ]]; then
+    echo "Install these with your package manager, or use environment.yml, and run this again:" >&2
+    printf '  %s\n' "${described[@]}" >&2
+    return 2
+  fi
+  echo "Installing missing packages: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# build DIRECTORY [CMAKE_OPTION...] configures and builds. Unity builds read the heavy headers less often.
+build() {
+  local directory=$1 generator=(-G Ninja)
+  shift
+  [[ -f $directory/CMakeCache.txt ]] && generator=()
+  cmake -S . -B "$directory" "${generator[@]}" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON \
+    -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "$@"
+  cmake --build "$directory" --parallel "$(getconf _NPROCESSORS_ONLN)"
+}
