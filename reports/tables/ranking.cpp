@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "varbench/core/error.hpp"
+#include "varbench/suites/statistics/convergence.hpp"
 
 namespace varbench {
 namespace {
@@ -66,18 +67,15 @@ std::string why_unranked(const CellResult& cell, const TimeToError* progress) {
   return progress->samples ? "" : "does not reach the target";
 }
 
-/// Carries the uncertainty of the nearest measured RMSE along the cell's curve.
-Interval samples_with_interval(const CellResult& cell, double samples) {
-  const auto nearest = std::ranges::min_element(cell.measurements, {}, [&](const Measurement& measurement) {
-    return std::abs(std::log(static_cast<double>(measurement.samples) / samples));
-  });
-  if (nearest == cell.measurements.end() || !nearest->rmse || nearest->rmse->value == 0) {
-    return {samples, samples, samples};
-  }
-  const Interval& rmse = *nearest->rmse;
-  const double power = cell.rate && cell.rate->value < -0.5 ? -1 / cell.rate->value : 2;
-  return {samples, samples * std::pow(rmse.low / rmse.value, power),
-          samples * std::pow(rmse.high / rmse.value, power)};
+/// A report gives these samples without their interval, which follows from its measurements.
+Interval samples_with_interval(const CellResult& cell, const TimeToError& progress) {
+  const double samples = *progress.samples;
+  const bool has_curve = std::ranges::all_of(
+      cell.measurements, [](const Measurement& measurement) { return measurement.rmse.has_value(); });
+  const auto needed = has_curve ? samples_to_reach(cell, progress.relative_error) : std::nullopt;
+  if (!needed) return {samples, samples, samples};
+  const auto [value, low, high] = needed->samples;
+  return {samples, samples * low / value, samples * high / value};
 }
 
 /// Empty if the times of all ranked cells can be compared.
@@ -106,8 +104,7 @@ void assign_costs(Ranking& ranking) {
   for (Standing& standing : ranking.standings) {
     if (!standing.reason.empty()) continue;
     const TimeToError& progress = *progress_towards(*standing.cell, ranking.target);
-    standing.cost =
-        ranking.by_time ? *progress.seconds : samples_with_interval(*standing.cell, *progress.samples);
+    standing.cost = ranking.by_time ? *progress.seconds : samples_with_interval(*standing.cell, progress);
     standing.samples = progress.samples;
     standing.extrapolated = progress.extrapolated;
   }
@@ -158,7 +155,7 @@ void choose_measurements(Ranking& ranking, std::optional<std::uint64_t> samples,
 
 double chosen_target(std::span<const Source> sources, std::optional<double> wanted) {
   const std::vector<double> targets = targets_of(sources);
-  if (!wanted) return targets.empty() ? 0 : targets[targets.size() / 2];
+  if (!wanted) return targets[default_target_index(targets)];
   if (std::ranges::find(targets, *wanted) == targets.end()) {
     throw InputError("--target is {}; choose one of the report's target errors: {}", *wanted,
                      fmt::join(targets, ", "));
@@ -175,6 +172,7 @@ std::vector<double> targets_of(std::span<const Source> sources) {
       for (const TimeToError& progress : cell.time_to_error) targets.insert(progress.relative_error);
     }
   }
+  if (targets.empty()) return {1e-3};
   return {targets.rbegin(), targets.rend()};
 }
 

@@ -56,8 +56,11 @@ struct Ranking {
   std::vector<Standing> standings;
 };
 
-/// The relative errors that the cells were measured against, falling.
+/// The relative errors that the cells were measured against, falling. Where none was, as when all failed, one
+/// stands in.
 std::vector<double> targets_of(std::span<const Source> sources);
+
+inline std::size_t default_target_index(std::span<const double> targets) { return targets.size() / 2; }
 
 /// One ranking for each integrand. An InputError says if the view asks for what no report has.
 std::vector<Ranking> rank_cells(std::span<const Source> sources, const View& view = {});

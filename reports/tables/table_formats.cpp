@@ -41,9 +41,11 @@ std::string latex_number(std::string_view text) {
   if (exponent == std::string_view::npos) {
     return text.starts_with('-') ? fmt::format("${}$", text) : escape_latex(text);
   }
+  const std::size_t digits = text.find_first_of("0123456789");
   std::size_t length = 0;
   const int power = std::stoi(std::string(text.substr(exponent + 1)), &length);
-  return fmt::format("{}${{}}\\cdot10^{{{}}}${{}}{}", escape_latex(text.substr(0, exponent)), power,
+  return fmt::format("{}${}\\cdot10^{{{}}}${}", escape_latex(text.substr(0, digits)),
+                     text.substr(digits, exponent - digits), power,
                      escape_latex(text.substr(exponent + 1 + length)));
 }
 

@@ -11,6 +11,7 @@ Command show_command();
 Command run_command();
 Command merge_command();
 Command check_command();
+Command plot_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
@@ -22,6 +23,7 @@ inline std::vector<Command> all_commands() {
 
       // Reading reports.
       show_command(),
+      plot_command(),
 
       // Guarding against regressions.
       check_command(),

@@ -1,0 +1,185 @@
+#include <array>
+#include <cmath>
+
+#include "varbench/core/json.hpp"
+#include "varbench/core/testing.hpp"
+#include "varbench/reports/tables/escape.hpp"
+#include "varbench/reports/tables/exports.hpp"
+#include "varbench/reports/tables/summary.hpp"
+#include "varbench/reports/tables/table.hpp"
+
+namespace varbench {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+/// Its RMSE is 1e-3 sqrt(needed / N), known to 2%, and each sample takes `cost` seconds, known to 5%.
+CellResult cell_needing(const std::string& estimator, double needed, std::optional<double> cost = 1e-9) {
+  CellResult cell{.id = "f/" + estimator + "/independent",
+                  .integrand = "f",
+                  .estimator = estimator,
+                  .sampler = "independent",
+                  .exact = 1};
+  const auto time = [&](double samples) {
+    return cost ? std::optional(Interval{*cost * samples, 0.95 * *cost * samples, 1.05 * *cost * samples})
+                : std::nullopt;
+  };
+  for (const std::uint64_t samples : {100, 10'000}) {
+    const double rmse = 1e-3 * std::sqrt(needed / static_cast<double>(samples));
+    cell.measurements.push_back({.samples = samples,
+                                 .replicates = 256,
+                                 .mean = 1,
+                                 .bias = Interval{-1e-5, -3e-5, 1e-5},
+                                 .variance = Interval{rmse * rmse, 0.96 * rmse * rmse, 1.04 * rmse * rmse},
+                                 .rmse = Interval{rmse, 0.98 * rmse, 1.02 * rmse},
+                                 .seconds = time(static_cast<double>(samples))});
+  }
+  cell.time_to_error = {{.relative_error = 1e-3, .samples = needed, .seconds = time(needed)}};
+  return cell;
+}
+
+Source source_with(std::vector<CellResult> cells, std::string name = "", std::string cpu = "one") {
+  Source source{.name = std::move(name)};
+  source.report.cells = std::move(cells);
+  source.report.context.cpu = std::move(cpu);
+  return source;
+}
+
+std::vector<std::string> places_in(const Ranking& ranking) {
+  std::vector<std::string> places;
+  places.reserve(ranking.standings.size());
+  for (const Standing& entry : ranking.standings) {
+    places.push_back(entry.rank
+                         ? fmt::format("{}{} {}", entry.tied ? "=" : "", *entry.rank, entry.cell->estimator)
+                         : fmt::format("{}: {}", entry.cell->estimator, entry.reason));
+  }
+  return places;
+}
+
+TEST(Ranking, GoesByTimeAndNotBySamples) {
+  const std::array sources{source_with(
+      {cell_needing("plain", 8000), cell_needing("costly", 1000, 16e-9), cell_needing("cheap", 2000)})};
+  const Ranking ranking = rank_cells(sources).at(0);
+  EXPECT_THAT(places_in(ranking), ElementsAre("1 cheap", "2 plain", "3 costly"));
+  EXPECT_DOUBLE_EQ(*ranking.standings[0].speed_up, 4);
+  EXPECT_DOUBLE_EQ(*ranking.standings[2].speed_up, 0.5);
+}
+
+TEST(Ranking, TiesDoNotChain) {
+  for (const std::optional<double> cost : {std::optional(1e-9), std::optional<double>()}) {
+    // Each interval overlaps its neighbour's, but the third misses the first.
+    const double step = cost ? 1.08 : 1.04;
+    const std::array sources{source_with({cell_needing("a", 1000, cost), cell_needing("b", 1000 * step, cost),
+                                          cell_needing("c", 1000 * step * step, cost)})};
+    EXPECT_THAT(places_in(rank_cells(sources).at(0)), ElementsAre("=1 a", "=1 b", "3 c"));
+  }
+}
+
+TEST(Ranking, SaysWhyACellHasNoRank) {
+  std::vector<CellResult> cells;
+  for (const char* name : {"oracle", "tail", "wrong", "broken", "stuck", "exact"}) {
+    cells.push_back(cell_needing(name, 1));
+  }
+  cells[0].oracle = true;
+  cells[1].verdict = Verdict::inconclusive;
+  cells[2].verdict = Verdict::biased;
+  cells[3] = {.id = "f/broken/x", .integrand = "f", .estimator = "broken", .verdict = Verdict::failed};
+  cells[4].time_to_error[0] = {.relative_error = 1e-3};
+  for (Measurement& measurement : cells[5].measurements) measurement.variance = measurement.rmse = Interval{};
+  const std::array sources{source_with(cells)};
+  EXPECT_THAT(places_in(rank_cells(sources).at(0)),
+              ElementsAre("1 exact", "oracle: oracle", "tail: inconclusive", "wrong: biased",
+                          "broken: failed", "stuck: does not reach the target"));
+}
+
+TEST(Ranking, NeverSetsTheTimesOfTwoCpusAgainstEachOther) {
+  std::array sources{source_with({cell_needing("plain", 8000)}, "here"),
+                     source_with({cell_needing("slow", 1000, 1e-6)}, "there")};
+  EXPECT_THAT(places_in(rank_cells(sources).at(0)), ElementsAre("1 plain", "2 slow"));
+  sources[1].report.context.cpu = "another";
+  const Ranking ranking = rank_cells(sources).at(0);
+  EXPECT_THAT(places_in(ranking), ElementsAre("1 slow", "2 plain"));
+  EXPECT_THAT(ranking_caption(ranking), HasSubstr("different CPUs"));
+}
+
+TEST(Ranking, KeepsDifferentIntegrandsOfOneNameApart) {
+  std::array sources{source_with({cell_needing("plain", 8000)}, "old"),
+                     source_with({cell_needing("plain", 1000)}, "new")};
+  const Ranking together = rank_cells(sources).at(0);
+  EXPECT_EQ(together.standings.at(0).name, "plain/independent [new]");
+  EXPECT_EQ(together.reference, "plain/independent [old]");
+  sources[1].report.cells[0].exact = 2;
+  EXPECT_EQ(rank_cells(sources).at(1).integrand, "f [new]");
+}
+
+TEST(Ranking, FollowsTheView) {
+  const std::array sources{source_with({cell_needing("plain", 8000), cell_needing("mis", 2000)})};
+  const Ranking filtered =
+      rank_cells(sources, {.selects = cell_filter(sources, {"*mis*"}), .samples = 100}).at(0);
+  ASSERT_EQ(filtered.standings.size(), 1);
+  EXPECT_DOUBLE_EQ(*filtered.standings[0].speed_up, 4);
+  EXPECT_EQ(filtered.standings[0].measurement->samples, 100);
+  EXPECT_DOUBLE_EQ(*rank_cells(sources, {.relative_to = "mis"}).at(0).standings[1].speed_up, 0.25);
+  EXPECT_THAT([&] { rank_cells(sources, {.relative_to = "miss"}); }, throws_with("mis"));
+  EXPECT_THAT([&] { rank_cells(sources, {.samples = 7}); }, throws_with("100, 10000"));
+  EXPECT_THAT([&] { rank_cells(sources, {.target = 0.5}); }, throws_with("0.001"));
+}
+
+TEST(Summary, AlignsWideLettersAndSetsTheoryBesideTheMeasurement) {
+  CellResult wide = cell_needing("重要", 2000);
+  wide.measurements[1].predicted_variance = 2.01e-7;
+  EXPECT_THAT(summary_text(source_with({cell_needing("plain", 8000), wide}).report),
+              HasSubstr("  rank  estimator/sampler     time  speed-up      RMSE  variance  predicted\n"
+                        "     1  重要/independent   2.00 µs     4.00×  4.47e-04  2.00e-07   2.01e-07\n"
+                        "     2  plain/independent  8.00 µs     1.00×  8.94e-04  8.00e-07\n"));
+}
+
+TEST(Summary, OfALargeReportKeepsTheReferenceAndWhatFailed) {
+  std::vector cells{cell_needing("plain", 1e9), cell_needing("broken", 1)};
+  cells[1].verdict = Verdict::failed;
+  for (int i = 0; i < 300; ++i) {
+    cells.push_back(cell_needing(fmt::format("method{}", i), 1000 + i));
+    cells.back().warnings = {{"noisy-variance", "Use more replicates."}};
+  }
+  const Report report = source_with(cells).report;
+  EXPECT_THAT(summary_text(report), testing::AllOf(HasSubstr("plain/independent  "), HasSubstr("broken/"),
+                                                   HasSubstr("60 more ranked"), Not(HasSubstr("method299"))));
+  EXPECT_EQ(warnings_text(report),
+            "warning: noisy-variance in 300 cells, such as f/method0/independent:\n  Use more replicates.\n");
+}
+
+TEST(Exports, LatexSetsNumbersAsMathematics) {
+  const std::array sources{source_with({cell_needing("a_b", 2000)})};
+  const std::array tables{ranking_table(rank_cells(sources).at(0), 9)};
+  EXPECT_THAT(latex_text(tables), HasSubstr(R"(1 & a\_b/independent  & 2.00 $\mu$s & $4.47\cdot10^{-4}$)"));
+}
+
+TEST(Exports, BenchmarkRowsAreInNanosecondsAndNeedTimes) {
+  std::array sources{source_with({cell_needing("plain", 8000)})};
+  const Value rows = parse_value(benchmark_json_text(rank_cells(sources), 100))["benchmarks"];
+  ASSERT_EQ(rows.list()->size(), 1);
+  EXPECT_EQ(rows.list()->front()["name"], "f/plain/independent/100");
+  EXPECT_DOUBLE_EQ(*rows.list()->front()["cpu_time"].number(), 100);
+  sources[0] = source_with({cell_needing("plain", 8000, std::nullopt)});
+  EXPECT_THAT([&] { benchmark_json_text(rank_cells(sources), {}); }, throws_with("--no-timing"));
+}
+
+TEST(Escape, LeavesNothingForAFormatToActOn) {
+  EXPECT_EQ(escape_terminal("a\x1b[2J\n\xc2\x9b µ 中"), R"(a\x1b[2J\x0a\x9b µ 中)");
+  EXPECT_EQ(escape_markdown("</script> $x_1$ a|b &amp; [a](b)"),
+            R"(&lt;/script&gt; \$x\_1\$ a\|b &amp;amp; \[a\](b))");
+  EXPECT_EQ(escape_latex(R"($x_1$ a|b \input{x} 5%)"),
+            R"(\$x\_1\$ a\textbar{}b \textbackslash{}input\{x\} 5\%)");
+  EXPECT_EQ(escape_xml("<a b=\"'\">&\x01"), R"(&lt;a b=&quot;&apos;&quot;&gt;&amp;\x01)");
+  EXPECT_EQ(escape_csv("=1+1"), "'=1+1");
+  EXPECT_EQ(escape_csv(R"(@a,"b")"), R"("'@a,""b""")");
+  EXPECT_EQ(escape_csv("mis(beta=2)"), "mis(beta=2)");
+  EXPECT_EQ(escape_shell("disk/plain/sobol"), "disk/plain/sobol");
+  EXPECT_EQ(escape_shell("it's $x"), R"('it'\''s $x')");
+  EXPECT_EQ(escape_shell(""), "''");
+}
+
+}  // namespace
+}  // namespace varbench

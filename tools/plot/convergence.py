@@ -1,0 +1,69 @@
+"""An integrand's error against N and against time, and its bias."""
+
+import math
+
+from .data import Entry, Integrand, Json
+from .model import Chart, Curve, Kind, Plot, interval_curve, make_series, rounded
+from .style import Palette
+
+# A relative error below this is rounding, and would stretch the axis over a dozen empty decades.
+ROUNDING = 1e-14
+SLOPES = {"−1/2": -0.5, "−1": -1.0, "−3/2": -1.5}
+
+BY_SAMPLES = Chart(
+    "samples", "Error against samples", "samples N", "relative RMSE",
+    "Lower is better, and steeper converges faster. Bands are 95% intervals. Grey lines show the slopes "
+    "−1/2, −1 and −3/2; a thin black line is the error that theory predicts. A curve that levels off "
+    "is biased.", "counts", slopes=SLOPES)
+BY_TIME = Chart(
+    "seconds", "Error against time", "CPU time of one estimate", "relative RMSE",
+    "The same errors, with the cost of the samples counted. At the error that you need, the curve furthest "
+    "left gets there first. Times from different machines do not compare.", "seconds")
+BIAS = Chart(
+    "bias", "Bias", "samples N", "relative bias",
+    "The mean error, with its 95% interval. One bar in twenty misses zero by chance, so trust the "
+    "verdicts, which allow for that. Drag to zoom in, and double-click to return.", "counts", "linear")
+
+
+def error_curves(cell: Json, kind: Kind, scale: float) -> list[Curve]:
+    known = [item for item in cell["measurements"] if item["rmse"]]
+    curves = []
+    for chart, points in (
+        (BY_SAMPLES, [(item["samples"], item["rmse"]) for item in known]),
+        (BY_TIME, [(rounded(item["seconds"]["value"]), item["rmse"]) for item in known
+                   if item["seconds"] and item["seconds"]["value"] > 0]),
+    ):
+        visible = [point for point in points if point[1]["value"] > ROUNDING * scale]
+        curves.append(interval_curve(chart.key, kind, visible, scale))
+        if kind == "measured":
+            curves.append(Curve(chart.key, "exact", [point[0] for point in points if point not in visible]))
+    return curves
+
+
+def curves_of(entry: Entry) -> list[Curve]:
+    scale, measurements = entry.cell["error_scale"], entry.cell["measurements"]
+    biases = [(item["samples"], item["bias"]) for item in measurements if item["bias"]]
+    predicted = {item["samples"]: math.sqrt(max(item["predicted_variance"] or 0, 0)) / scale
+                 for item in measurements}
+    theory = {samples: rounded(error) for samples, error in predicted.items() if error > ROUNDING}
+    return [
+        *error_curves(entry.cell, "measured", scale),
+        *(error_curves(entry.old, "baseline", scale) if entry.old else []),
+        Curve(BY_SAMPLES.key, "theory", list(theory), list(theory.values())),
+        interval_curve(BIAS.key, "measured", biases, scale),
+    ]
+
+
+def legend_label(entry: Entry) -> str:
+    """A low curve must not pass for a good one if it cannot be trusted."""
+    verdict = entry.cell["verdict"]
+    remark = verdict if verdict != "no-bias-found" else "oracle" if entry.cell["oracle"] else ""
+    return entry.label + (remark and f" ({remark})")
+
+
+def convergence_plot(integrand: Integrand, palette: Palette) -> Plot:
+    """Its series are in the order of the integrand's entries."""
+    series = make_series(palette, ((item, legend_label(item), curves_of(item)) for item in integrand.entries))
+    drawn = {BY_SAMPLES.key} | {curve.chart for item in series for curve in item.curves}
+    charts = [chart for chart in (BY_SAMPLES, BY_TIME, BIAS) if chart.key in drawn]
+    return Plot(integrand.name, integrand.label, charts, series)

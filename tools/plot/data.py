@@ -1,0 +1,101 @@
+"""Joins what reports/tables/plot_data.cpp hands over: the reports, their rankings and the gate's findings."""
+
+import json
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass(eq=False)
+class Entry:
+    """A cell, with all that is known of it."""
+
+    cell: Json
+    estimator: Json
+    sampler: Json
+    source: str
+    # Its estimator and sampler, with the report if there are several: by their ids, and by their labels.
+    name: str
+    label: str
+    # One for each target.
+    standings: list[Json]
+    # The measurement at the integrand's largest N.
+    latest: Json | None
+    # The same cell in the baseline.
+    old: Json | None
+    regressed: bool
+
+
+@dataclass(eq=False)
+class Integrand:
+    name: str
+    label: str
+    description: Json
+    # One for each target.
+    rankings: list[Json]
+    # In the order of the ranking for the default target.
+    entries: list[Entry]
+
+
+@dataclass
+class Data:
+    # By their names; a report on its own has an empty one.
+    reports: dict[str, Json]
+    targets: list[float]
+    default_target: int
+    integrands: list[Integrand]
+    gate: Json | None
+
+
+def described(index: Json, name: str) -> Json:
+    """Reports that other programs wrote may describe nothing."""
+    description: Json = index.get(name) or {"id": name, "label": name, "use": name}
+    return {**description, "label": description["label"] or name, "options": description.get("options") or {}}
+
+
+def by_id(records: list[Json]) -> Json:
+    return {record["id"]: record for record in records}
+
+
+def load(path: Path) -> Data:
+    top = json.loads(path.read_bytes())
+    reports = {source["name"]: source["report"] for source in top["sources"]}
+    indices = {
+        name: {kind: by_id(report[kind]) for kind in ("integrands", "estimators", "samplers", "cells")}
+        for name, report in reports.items()
+    }
+    gate = top["gate"]
+    old_cells = by_id(gate["baseline"]["cells"]) if gate else {}
+    regressed = {item["id"] for item in gate["findings"] if item["outcome"] == "fails"} if gate else set()
+
+    def entry(standings: list[Json], samples: int) -> Entry:
+        source, name = standings[0]["source"], standings[0]["name"]
+        cell = indices[source]["cells"][standings[0]["id"]]
+        estimator = described(indices[source]["estimators"], cell["estimator"])
+        sampler = described(indices[source]["samplers"], cell["sampler"])
+        label = "/".join(filter(None, (estimator["label"], sampler["label"]))) + (source and f" [{source}]")
+        latest = next((item for item in cell["measurements"] if item["samples"] == samples), None)
+        gated = source == next(iter(reports))
+        return Entry(cell, estimator, sampler, source, name, label, standings, latest,
+                     old_cells.get(cell["id"]) if gated else None, gated and cell["id"] in regressed)
+
+    def integrand(rankings: list[Json]) -> Integrand:
+        standings = defaultdict(list)
+        for ranking in rankings:
+            for standing in ranking["standings"]:
+                standings[standing["source"], standing["id"]].append(standing)
+        default = rankings[top["default_target"]]
+        entries = [entry(standings[item["source"], item["id"]], default["samples"])
+                   for item in default["standings"]]
+        name, own_id = default["integrand"], entries[0].cell["integrand"]
+        # The first report's description, whichever report has the best cell.
+        sources = {item.source for item in entries}
+        description = described(indices[next(filter(sources.__contains__, reports))]["integrands"], own_id)
+        label = description["label"] + name.removeprefix(own_id)
+        return Integrand(name, label, description, rankings, entries)
+
+    return Data(reports, top["targets"], top["default_target"],
+                [integrand(list(rankings)) for rankings in zip(*top["rankings"])], gate)

@@ -1,0 +1,94 @@
+"""What a figure holds. The page and matplotlib both draw these, and nothing else decides what is in them."""
+
+from dataclasses import dataclass, field
+from typing import Iterable, Literal, Sequence
+
+from .data import Entry, Json
+from .style import MARKERS, Palette, Style, family
+
+# Up to the first number of lines, all are drawn at first; of more, the second.
+ALL_LINES = len(MARKERS)
+CHOSEN_LINES = 8
+
+# "exact" has no y: a log axis has no place for 0, so these points go along its foot.
+Kind = Literal["measured", "exact", "theory", "baseline"]
+
+
+@dataclass
+class Curve:
+    chart: str
+    kind: Kind
+    x: list[float]
+    y: list[float] = field(default_factory=list)
+    # The 95% interval of each y, if it has one.
+    low: list[float] = field(default_factory=list)
+    high: list[float] = field(default_factory=list)
+
+
+@dataclass
+class Series:
+    label: str
+    estimator: str
+    sampler: str
+    style: Style
+    # Where only some are drawn, the lowest go first.
+    priority: int
+    curves: list[Curve]
+
+
+@dataclass
+class Chart:
+    key: str
+    title: str
+    x_title: str
+    y_title: str
+    caption: str
+    x_scale: Literal["counts", "seconds", "log", "linear"]
+    y_scale: Literal["log", "linear", "share"] = "log"
+    slopes: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass
+class Plot:
+    """Charts that share their series, which are in the legend's order."""
+
+    name: str
+    title: str
+    charts: list[Chart]
+    series: list[Series]
+
+
+def rounded(number: float) -> float:
+    """More digits would only make the page larger."""
+    return float(f"{number:.4g}")
+
+
+def interval_curve(chart: str, kind: Kind, points: Sequence[tuple[float, Json]], scale: float) -> Curve:
+    """From pairs of an x and an interval, which is divided by `scale`."""
+    y, low, high = ([rounded(point[end] / scale) for _, point in points] for end in ("value", "low", "high"))
+    return Curve(chart, kind, [x for x, _ in points], y, low, high)
+
+
+def by_priority(entries: Sequence[Entry]) -> list[Entry]:
+    """Of entries with the best first: regressions, the yardsticks, each estimator's best, then the rest."""
+    best_of_family: dict[str, Entry] = {}
+    for entry in entries:
+        best_of_family.setdefault(family(entry.estimator), entry)
+    plain = [entry for entry in entries if entry.estimator["id"] == "plain"]
+    return list(dict.fromkeys([
+        *[entry for entry in entries if entry.regressed][:CHOSEN_LINES // 2],
+        *[entry for entry in plain if entry.sampler["id"] == "independent"],
+        *entries[:1], *plain[:1], *best_of_family.values(), *entries,
+    ]))
+
+
+def make_series(palette: Palette, lines: Iterable[tuple[Entry, str, list[Curve]]]) -> list[Series]:
+    """From the entry that gives each line its look, its label and its curves; the best first."""
+    lines = list(lines)
+    order = by_priority([entry for entry, _, _ in lines])
+    looks = dict(zip(order, enumerate(palette.styles(order))))
+    return [
+        Series(label, family(entry.estimator), family(entry.sampler), looks[entry][1], looks[entry][0],
+               [curve for curve in curves if curve.x])
+        for entry, label, curves in lines
+    ]

@@ -1,0 +1,131 @@
+"""Reports that the real program makes once, and a headless Chromium to open their pages in."""
+import json
+import os
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.wait import WebDriverWait
+
+from tools.tests.conftest import Varbench, varbench  # noqa: F401
+
+NAMES = ["</script>", "$x_1$", "a|b", "=1+1", "../x", "重要性采样", "<img src=x>", "_A", "_a"]
+
+SUITES = {
+    "ordinary": {
+        "samples": [64, 256, 1024], "replicates": 64,
+        "integrands": ["disk", {"use": "genz-gaussian", "dimension": [1, 2]},
+                       {"name": "ramp", "domain": [[0, 1]], "f": "x1^2", "exact": "1/3",
+                        "techniques": [{"name": "linear", "pdf": "2 * x1", "sample": ["sqrt(u1)"]}]}],
+        "estimators": ["plain", "antithetic", "importance", {"use": "roulette", "q": [0.25, 0.5, 0.75]}],
+        "samplers": ["independent", "jittered", "sobol"],
+    },
+    "names": {
+        "samples": [64, 256], "replicates": 32,
+        "integrands": [{"name": name, "domain": [[0, 1]], "f": "x1^2", "exact": "1/3"} for name in NAMES],
+        "estimators": ["plain"] + [{"use": "roulette", "q": (1 + i) / 16, "name": name}
+                                   for i, name in enumerate(NAMES)],
+        "samplers": ["independent"],
+    },
+    "awkward": {
+        "samples": [64], "replicates": 64,
+        "integrands": [{"name": "flat", "domain": [[0, 1]], "f": "2", "exact": 2},
+                       {"name": "broken", "domain": [[0, 1]], "f": "sqrt(x1 - 0.5)", "exact": 1},
+                       {"name": "mistaken", "domain": [[0, 1]], "f": "x1", "exact": 0.6},
+                       {"name": "tiny", "domain": [[0, 1]], "f": "1e-170 * x1", "exact": 0.5e-170},
+                       {"name": "huge", "domain": [[0, 1]], "f": "1e170 * x1", "exact": 0.5e170}],
+        "estimators": ["plain", {"use": "roulette", "q": [0.25, 0.5]}], "samplers": ["independent", "sobol"],
+    },
+}
+
+
+@pytest.fixture(scope="session")
+def reports(tmp_path_factory):
+    """The paths of reports. `awkward` has one N, no timing, zero variance, and failed and biased cells."""
+    program = Varbench(tmp_path_factory.mktemp("reports"))
+    for name, suite in SUITES.items():
+        program.report(suite, output=f"{name}.json", timing=name == "ordinary", status=int(name == "awkward"))
+    return {name: program.folder / f"{name}.json" for name in SUITES}
+
+
+@pytest.fixture
+def names():
+    return NAMES
+
+
+class Page:
+    def __init__(self, driver):
+        self.driver = driver
+
+    def open(self, path):
+        self.driver.get(path.as_uri())
+
+    def all(self, selector):
+        return self.driver.find_elements(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map((node) => node.textContent.trim())",
+            selector)
+
+    def click(self, selector, text):
+        self.all(selector)[self.texts(selector).index(text)].click()
+
+    def wait(self, condition):
+        return WebDriverWait(self.driver, 60, poll_frequency=0.05).until(lambda _: condition())
+
+    def choose(self, integrand):
+        self.click("#integrand-list a", integrand)
+        self.wait(lambda: self.texts("#integrand h1") == [integrand])
+
+    def show(self, selector):
+        """Scrolls to what is drawn lazily, and waits for it."""
+        node = self.all(selector)[0]
+        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", node)
+        self.driver.execute_async_script(
+            "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])))")
+        self.wait(lambda: self.driver.execute_script("return arguments[0].hasChildNodes()", node))
+        return node
+
+    def traces(self, selector):
+        return self.driver.execute_script("return arguments[0].data", self.show(selector))
+
+    def requests(self):
+        events = (json.loads(entry["message"])["message"] for entry in self.driver.get_log("performance"))
+        return [event["params"]["request"]["url"] for event in events
+                if event["method"] == "Network.requestWillBeSent"
+                and event["params"]["documentURL"].startswith("file:")]
+
+
+@pytest.fixture(scope="session")
+def chromium(tmp_path_factory):
+    browser, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    assert browser and driver, "these tests need the Debian packages chromium and chromium-driver"
+    options = webdriver.ChromeOptions()
+    options.binary_location = browser
+    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "window-size=1440,1000",
+                 f"user-data-dir={tmp_path_factory.mktemp('profile')}"):
+        options.add_argument(f"--{flag}")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(service=Service(driver), options=options) as session:
+        yield session
+
+
+@pytest.fixture
+def open_page(chromium, tmp_path):
+    """Plots reports and opens the page. Afterwards, it must have logged no error and asked for nothing."""
+    page, path = Page(chromium), tmp_path / "plots" / "index.html"
+
+    def plot_and_open(*arguments):
+        Varbench(tmp_path)("plot", *arguments, "-o", "plots", "--format", "html")
+        page.open(path)
+        return page
+
+    yield plot_and_open
+    assert [entry for entry in chromium.get_log("browser") if entry["level"] == "SEVERE"] == []
+    assert {url for url in page.requests() if not url.startswith(("data:", "blob:"))} == {path.as_uri()}
