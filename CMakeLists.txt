@@ -18,6 +18,7 @@ find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(xsimd REQUIRED)
 # Debian's xsimd names xtl, which it does not need.

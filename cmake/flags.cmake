@@ -19,5 +19,5 @@ function(varbench_own_target target)
                          $<$<BOOL:${VARBENCH_WERROR}>:-Werror>)
   target_link_libraries(${target} PRIVATE
     $<BUILD_INTERFACE:Boost::headers> $<BUILD_INTERFACE:CLI11::CLI11>
-    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> benchmark::benchmark TBB::tbb)
+    $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> benchmark::benchmark PNG::PNG TBB::tbb)
 endfunction()

@@ -7,31 +7,16 @@
 namespace varbench {
 
 // Each is defined in the file of its name.
-Command show_command();
 Command run_command();
 Command merge_command();
-Command check_command();
+Command show_command();
 Command plot_command();
+Command check_command();
+Command render_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {
-      // Finding out what there is.
-
-      // Measuring.
-      run_command(), merge_command(),
-
-      // Reading reports.
-      show_command(),
-      plot_command(),
-
-      // Guarding against regressions.
-      check_command(),
-
-      // Pictures.
-
-      // Estimates from other programs.
-  };
+  return {run_command(), show_command(), plot_command(), check_command(), render_command(), merge_command()};
 }
 
 }  // namespace varbench

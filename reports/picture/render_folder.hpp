@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "varbench/reports/tables/table.hpp"
+#include "varbench/suites/render/render.hpp"
+
+// What `render` leaves in its folder. docs/rendering.md lists the files.
+
+namespace varbench {
+
+inline constexpr const char* comparison_file = "comparison.png";
+
+/// Makes the folder. Throws an InputError now if one of the files could not be written later.
+void prepare_render_folder(const std::filesystem::path& folder, const RenderSettings& settings);
+
+/// Writes the single pictures, the error maps and the figures, and returns the figures' JSON.
+std::string write_render_folder(const std::filesystem::path& folder, const Rendering& rendering);
+
+Table render_table(const Rendering& rendering);
+
+}  // namespace varbench
