@@ -4,7 +4,7 @@
 
 #include "varbench/estimators/technique_choice.hpp"
 #include "varbench/reports/run_suite.hpp"
-#include "varbench/suites/render/spec.hpp"
+#include "varbench/core/spec.hpp"
 
 namespace varbench {
 namespace {

@@ -6,7 +6,7 @@
 #include "varbench/reports/picture/render_folder.hpp"
 #include "varbench/reports/run_suite.hpp"
 #include "varbench/suites/parallel.hpp"
-#include "varbench/suites/render/spec.hpp"
+#include "varbench/core/spec.hpp"
 #include "varbench/suites/suite.hpp"
 #include "varbench/tools/cli/commands.hpp"
 #include "varbench/tools/cli/python.hpp"

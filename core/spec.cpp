@@ -1,4 +1,4 @@
-#include "varbench/suites/render/spec.hpp"
+#include "varbench/core/spec.hpp"
 
 #include <algorithm>
 #include <charconv>
