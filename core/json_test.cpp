@@ -11,8 +11,9 @@ namespace {
 
 TEST(Json, ReadsFilesAsPeopleSaveThem) {
   const Value clean = Value::Object{{"a", Value::List{1, "x"}}, {"b", true}};
-  for (const char* text : {R"({"a": [1, "x"], "b": true})", "\xef\xbb\xbf{\"a\": [1, \"x\"],\r\n\"b\": true}\r\n",
-                           "// caf\xe9 \"\n{\"a\": [1, /* ], */ \"x\", // last\r],\n\"b\": true, /**/} // end"}) {
+  for (const char* text :
+       {R"({"a": [1, "x"], "b": true})", "\xef\xbb\xbf{\"a\": [1, \"x\"],\r\n\"b\": true}\r\n",
+        "// caf\xe9 \"\n{\"a\": [1, /* ], */ \"x\", // last\r],\n\"b\": true, /**/} // end"}) {
     EXPECT_EQ(parse_value(text), clean) << text;
   }
 }

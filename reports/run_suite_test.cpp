@@ -38,13 +38,15 @@ class ScriptedBox final : public Estimator {
 class RunSuite : public testing::Test {
  protected:
   void add_box(const ScriptedBox::Script& script) {
-    registries.estimators.add({.name = "box", .make = [script](auto&&...) { return std::make_shared<ScriptedBox>(script); }});
+    registries.estimators.add(
+        {.name = "box", .make = [script](auto&&...) { return std::make_shared<ScriptedBox>(script); }});
   }
 
   /// `disk` under the box and `plain`.
   Suite suite(std::vector<std::uint64_t> samples, std::string_view integrands = R"("disk")") const {
     const std::string text = fmt::format(R"({{"seed": 5, "replicates": 64, "integrands": [{}],
-        "estimators": ["box", "plain"], "samplers": ["independent", "jittered"]}})", integrands);
+        "estimators": ["box", "plain"], "samplers": ["independent", "jittered"]}})",
+                                         integrands);
     return resolve_suite({"test", parse_value(text)}, registries, {.samples = std::move(samples)});
   }
 
@@ -57,7 +59,8 @@ TEST_F(RunSuite, KeysComeFromSeedCellSizeAndReplicate) {
   ASSERT_EQ(report.cells.size(), 3);
   ASSERT_EQ(report.cells[0].id, "disk/box/own-points");
   double mean = 0;
-  for (int r = 0; r < 64; ++r) mean += Key(5).child("disk/box/own-points").child(16).for_replicate(r).uniform() / 64;
+  for (int r = 0; r < 64; ++r)
+    mean += Key(5).child("disk/box/own-points").child(16).for_replicate(r).uniform() / 64;
   EXPECT_NEAR(report.cells[0].measurements[0].mean, mean, 1e-14);
 }
 
@@ -73,7 +76,8 @@ TEST_F(RunSuite, ASizeThatIsTooSmallIsSkippedAlone) {
 TEST_F(RunSuite, BadInputComesBeforeAnyReplicate) {
   std::atomic<int> calls = 0;
   add_box([&](Key, Count) { return ++calls; });
-  EXPECT_THAT([&] { run_suite(suite({8, 13}), registries); }, throws_with("test: disk/box/own-points: 13 is bad"));
+  EXPECT_THAT([&] { run_suite(suite({8, 13}), registries); },
+              throws_with("test: disk/box/own-points: 13 is bad"));
   EXPECT_EQ(calls, 0);
 }
 
@@ -84,7 +88,8 @@ TEST_F(RunSuite, AnExceptionFailsItsCellsAloneAndAlikeOnAnyThreads) {
   });
   registries.integrands.add({.name = "broken", .make = [](const Options&) -> Integrand { throw 7; }});
   for (const int threads : {1, 8}) {
-    const Report report = run_suite(suite({1 << 16}, R"("disk", "broken")"), registries, {.threads = threads, .timing = false});
+    const Report report =
+        run_suite(suite({1 << 16}, R"("disk", "broken")"), registries, {.threads = threads, .timing = false});
     ASSERT_EQ(report.cells.size(), 7);
     for (const CellResult& cell : report.cells) {
       EXPECT_EQ(cell.verdict == Verdict::failed, !cell.id.starts_with("disk/plain")) << cell.id;
@@ -108,7 +113,9 @@ TEST_F(RunSuite, TimingAgainChangesNothingButTimes) {
 
 TEST_F(RunSuite, AnExceptionWhileTimingLeavesThatCellUntimed) {
   bool timing = false;
-  add_box([&](Key key, Count) { return timing && key.replicate() > 2 ? throw std::runtime_error("late") : key.uniform(); });
+  add_box([&](Key key, Count) {
+    return timing && key.replicate() > 2 ? throw std::runtime_error("late") : key.uniform();
+  });
   const Suite small = suite({16});
   Report report = run_suite(small, registries, {.filters = {"*/box/*", "*/jittered"}, .timing = false});
   timing = true;

@@ -165,7 +165,7 @@ class SuiteReader {
 
   /// Each family that has one of the tags, with the same `options`.
   std::vector<SuiteIntegrand> tagged(const Value& tags, Value::Object options) {
-    if (!Value(options)["use"].is_null()) {
+    if (!Value(options)["use"].is_null() || is_formula_entry(options)) {
       throw InputError(
           R"("tag" chooses built-in integrands, so it cannot stand with "use" or "f"; remove it)");
     }
@@ -184,6 +184,16 @@ class SuiteReader {
 
   std::vector<SuiteIntegrand> expand_integrand(const Value& entry) {
     std::vector<SuiteIntegrand> integrands;
+    if (is_formula_entry(entry)) {
+      for (FormulaIntegrand& read : read_formula_integrands(entry)) {
+        const Choice choice{.use = "formula", .id = read.id, .label = read.label, .resolved = read.resolved};
+        const auto make = [integrand = std::move(read.integrand), has_exact = read.has_exact] {
+          return with_reference(integrand, has_exact);
+        };
+        integrands.push_back({{choice}, "A formula of the suite file.", read.formula, read.tags, make});
+      }
+      return integrands;
+    }
     for (const Choice& choice : expand(registries_.integrands, entry)) {
       const IntegrandEntry& family = registries_.integrands.at(choice.use);
       const auto make = [&family, options = choice.options] {
@@ -194,7 +204,8 @@ class SuiteReader {
     return integrands;
   }
 
-  static Integrand with_reference(Integrand integrand, bool /*has_exact*/) {
+  static Integrand with_reference(Integrand integrand, bool has_exact) {
+    complete_reference(integrand, has_exact);
     return integrand;
   }
 

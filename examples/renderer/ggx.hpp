@@ -24,9 +24,11 @@ struct GgxLobe {
 #endif
     const float cosine = 1 / std::sqrt(1 + tangent * tangent);
     const float azimuth = 2 * std::numbers::pi_v<float> * u2;
-    const Direction normal{tangent * cosine * std::cos(azimuth), tangent * cosine * std::sin(azimuth), cosine};
+    const Direction normal{tangent * cosine * std::cos(azimuth), tangent * cosine * std::sin(azimuth),
+                           cosine};
     const float along = 2 * (view[0] * normal[0] + view[1] * normal[1] + view[2] * normal[2]);
-    const Direction light{along * normal[0] - view[0], along * normal[1] - view[1], along * normal[2] - view[2]};
+    const Direction light{along * normal[0] - view[0], along * normal[1] - view[1],
+                          along * normal[2] - view[2]};
     return light[2] > 0 ? std::optional(light) : std::nullopt;
   }
 

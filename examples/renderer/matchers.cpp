@@ -13,8 +13,8 @@ TEST(GgxLobe, SamplesItsPdf) {
 }
 
 TEST(GgxLobe, EstimatesTheAlbedo) {
-  const varbench::CellResult cell =
-      varbench::measure(renderer_catalog(), {.integrand = surface, .estimator = "importance(technique=renderer)"});
+  const varbench::CellResult cell = varbench::measure(
+      renderer_catalog(), {.integrand = surface, .estimator = "importance(technique=renderer)"});
   EXPECT_THAT(cell, varbench::IsUnbiased());
   EXPECT_THAT(cell, varbench::HasVarianceBelow(0.1 / 4096));
   EXPECT_THAT(cell, varbench::ConvergesAtRate(-0.5));

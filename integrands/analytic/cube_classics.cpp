@@ -7,6 +7,8 @@
 namespace varbench::analytic {
 namespace {
 
+using std::numbers::pi;
+
 /// Beyond it, most values of a product of factors with mean 1 are too small for a double.
 constexpr int max_factors = 1000;
 
@@ -44,7 +46,6 @@ Function product_of(auto factor) {
 }
 
 Integrand make_roos_arnold(const Options& options) {
-  constexpr double pi = std::numbers::pi;
   const int dimension = read_dimension(options, max_factors);
   const std::string form = options.choice("form", {"sum", "product", "sines"});
   if (form == "product") {
@@ -100,19 +101,20 @@ Integrand make_bratley(const Options& options) {
   return on_unit_cube(dimension, make_function(f), mean, variance_from(mean, mean_square));
 }
 
+/// Of the uniform distribution on Ishigami's cube.
+constexpr double ishigami_density = 1 / (8 * pi * pi * pi);
+
 Integrand make_ishigami(const Options& options) {
-  constexpr double pi = std::numbers::pi;
-  static constexpr double density = 1 / (8 * pi * pi * pi);
   const double a = options.number("a", 0.001, 1000);
   const double b = options.number("b", 0, 1000);
   const auto f = [a, b](auto x) {
-    return density * (sin(x[0]) * (1.0 + b * square(square(x[2]))) + a * square(sin(x[1])));
+    return ishigami_density * (sin(x[0]) * (1.0 + b * square(square(x[2]))) + a * square(sin(x[1])));
   };
   const double reach = b * integer_power(pi, 4);
   Integrand integrand = on_box(Domain::cube(3, {-pi, pi}), make_function(f), a / 2,
                                0.5 + a * a / 8 + reach / 5 + square(reach) / 18);
-  add_control(integrand, "second-term", make_function([](auto x) { return density * square(sin(x[1])); }),
-              0.5);
+  add_control(integrand, "second-term",
+              make_function([](auto x) { return ishigami_density * square(sin(x[1])); }), 0.5);
   return integrand;
 }
 

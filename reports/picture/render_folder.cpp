@@ -43,20 +43,23 @@ std::uint8_t srgb_byte(double linear) {
   return std::lround(255 * (shown <= 0.0031308 ? 12.92 * shown : 1.055 * std::pow(shown, 1 / 2.4) - 0.055));
 }
 
-std::vector<Srgb> displayed(const Picture& picture) {
+std::vector<Srgb> displayed(const Image& picture) {
   std::vector<Srgb> pixels(picture.size());
-  for (std::size_t i = 0; i < pixels.size(); ++i) std::ranges::transform(picture[i], pixels[i].begin(), srgb_byte);
+  for (std::size_t i = 0; i < pixels.size(); ++i)
+    std::ranges::transform(picture[i], pixels[i].begin(), srgb_byte);
   return pixels;
 }
 
-std::vector<Srgb> error_map(const Picture& picture, const Rendering& rendering) {
+std::vector<Srgb> error_map(const Image& picture, const Rendering& rendering) {
   std::vector<Srgb> pixels(picture.size());
   for (std::size_t i = 0; i < pixels.size(); ++i) {
     double error = 0;
-    for (int channel = 0; channel < 3; ++channel) error += (picture[i][channel] - rendering.exact[i][channel]) / 3;
+    for (int channel = 0; channel < 3; ++channel)
+      error += (picture[i][channel] - rendering.exact[i][channel]) / 3;
     const double strength = std::min(std::abs(error) / (error_map_limit * rendering.mean_exact), 1.0);
-    std::ranges::transform(error_map_colours[1], error_map_colours[error < 0 ? 0 : 2], pixels[i].begin(),
-                           [&](double from, double to) { return std::lround(std::lerp(from, to, strength)); });
+    std::ranges::transform(
+        error_map_colours[1], error_map_colours[error < 0 ? 0 : 2], pixels[i].begin(),
+        [&](double from, double to) { return std::lround(std::lerp(from, to, strength)); });
   }
   return pixels;
 }
@@ -78,18 +81,20 @@ Value render_figures(const Rendering& rendering) {
                                           {"rmse", estimate.rmse}});
   }
   Value::List colours(error_map_colours.size());
-  std::ranges::transform(error_map_colours, colours.begin(),
-                         [](const Srgb& rgb) { return fmt::format("#{:02x}{:02x}{:02x}", rgb[0], rgb[1], rgb[2]); });
-  return Value::Object{{"format", "varbench-render"},
-                       {"version", 1},
-                       {"scene", "cornell-box"},
-                       {"size", settings.size},
-                       {"samples", settings.samples},
-                       {"sampler", settings.sampler.id},
-                       {"seed", settings.seed},
-                       {"exact", Value::Object{{"picture", exact_picture_file}, {"mean", rendering.mean_exact}}},
-                       {"error_maps", Value::Object{{"relative_limit", error_map_limit}, {"colours", colours}}},
-                       {"estimators", estimators}};
+  std::ranges::transform(error_map_colours, colours.begin(), [](const Srgb& rgb) {
+    return fmt::format("#{:02x}{:02x}{:02x}", rgb[0], rgb[1], rgb[2]);
+  });
+  return Value::Object{
+      {"format", "varbench-render"},
+      {"version", 1},
+      {"scene", "cornell-box"},
+      {"size", settings.size},
+      {"samples", settings.samples},
+      {"sampler", settings.sampler.id},
+      {"seed", settings.seed},
+      {"exact", Value::Object{{"picture", exact_picture_file}, {"mean", rendering.mean_exact}}},
+      {"error_maps", Value::Object{{"relative_limit", error_map_limit}, {"colours", colours}}},
+      {"estimators", estimators}};
 }
 
 }  // namespace
@@ -101,7 +106,8 @@ void prepare_render_folder(const std::filesystem::path& folder, const RenderSett
   if (error) {
     throw InputError("cannot make the folder '{}': {}; choose another", folder.string(), error.message());
   }
-  for (const char* name : {exact_picture_file, render_figures_file, comparison_file}) check_writable(folder / name);
+  for (const char* name : {exact_picture_file, render_figures_file, comparison_file})
+    check_writable(folder / name);
   for (std::size_t i = 0; i < settings.estimators.size(); ++i) {
     const PictureFiles files = picture_files(settings, i);
     check_writable(folder / files.picture);
@@ -126,11 +132,12 @@ std::string write_render_folder(const std::filesystem::path& folder, const Rende
 
 Table render_table(const Rendering& rendering) {
   const RenderSettings& settings = rendering.settings;
-  Table table{.title = fmt::format("cornell-box, {0} x {0} pixels, {1} samples each, {2}", settings.size,
-                                   settings.samples, settings.sampler.id),
-              .caption = fmt::format("Errors are relative to the exact mean, {:.4g}; ± is one standard error.",
-                                     rendering.mean_exact),
-              .columns = {{"estimator", false}, {"mean bias"}, {"RMSE"}, {"theory", false}}};
+  Table table{
+      .title = fmt::format("cornell-box, {0} x {0} pixels, {1} samples each, {2}", settings.size,
+                           settings.samples, settings.sampler.id),
+      .caption = fmt::format("Errors are relative to the exact mean, {:.4g}; ± is one standard error.",
+                             rendering.mean_exact),
+      .columns = {{"estimator", false}, {"mean bias"}, {"RMSE"}, {"theory", false}}};
   const double percent = 100 / rendering.mean_exact;
   for (std::size_t i = 0; i < rendering.estimates.size(); ++i) {
     const EstimatedPicture& estimate = rendering.estimates[i];

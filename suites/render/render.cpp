@@ -84,7 +84,7 @@ class PicturePainter {
   Key key_;
   /// A file holds only so many, which the pixels take in turn.
   std::uint64_t point_sets_;
-  Picture picture_;
+  Image picture_;
   std::vector<PixelSums> rows_;
 };
 
@@ -109,7 +109,8 @@ void add_estimators(RenderSettings& settings, const Value& entry, const Registri
   for (const Choice& choice : registries.estimators.expand(entry)) {
     for (Choice& variant : registries.estimator_variants(choice, pixel)) {
       if (settings.estimators.size() == max_rendered_estimators) {
-        throw InputError("that makes over {} estimators; render them in several runs", max_rendered_estimators);
+        throw InputError("that makes over {} estimators; render them in several runs",
+                         max_rendered_estimators);
       }
       try {
         registries.make_estimator(variant, pixel)->prepare(*sampler, settings.samples);
@@ -124,15 +125,17 @@ void add_estimators(RenderSettings& settings, const Value& entry, const Registri
 Rendering render_cornell_box(const RenderSettings& settings, const Registries& registries) {
   const int size = settings.size;
   const auto sampler = registries.make_sampler(settings.sampler);
-  Rendering result{.settings = settings, .exact = Picture(size * size)};
+  Rendering result{.settings = settings, .exact = Image(size * size)};
   std::vector<PicturePainter> painters;
   painters.reserve(settings.estimators.size());
-  for (const Choice& estimator : settings.estimators) painters.emplace_back(settings, estimator, *sampler, registries);
+  for (const Choice& estimator : settings.estimators)
+    painters.emplace_back(settings, estimator, *sampler, registries);
 
   for_each_in_parallel(size, [&](int row, int /*worker*/) {
     for (int column = 0; column < size; ++column) {
       const int index = row * size + column;
-      const rendering::CornellPixel pixel = rendering::cornell_pixel((column + 0.5) / size, (row + 0.5) / size);
+      const rendering::CornellPixel pixel =
+          rendering::cornell_pixel((column + 0.5) / size, (row + 0.5) / size);
       rendering::Colour exact = pixel.emitted;
       std::ranges::transform(pixel.channels, exact.begin(), &Integrand::exact);
       result.exact[index] = stored_colour(exact);

@@ -45,7 +45,8 @@ TEST(Library, EveryFormOfCallableGivesTheSameEstimates) {
 
 TEST(Library, AUniformInFloatStaysBelowOne) {
   Catalog catalog = built_ins();
-  catalog.add_integrand({.name = "below-one", .domain = {{0, 1}}, .exact = 1}, [](float x) { return x < 1 ? 1.0F : 0.0F; });
+  catalog.add_integrand({.name = "below-one", .domain = {{0, 1}}, .exact = 1},
+                        [](float x) { return x < 1 ? 1.0F : 0.0F; });
   catalog.add_sampler({.name = "top", .deterministic = true}, [](Coordinate) { return 1.0; });
   const CellResult cell = measure_small(catalog, {.integrand = "below-one", .sampler = "top"});
   EXPECT_EQ(cell.measurements[0].mean, 1);
@@ -54,7 +55,8 @@ TEST(Library, AUniformInFloatStaysBelowOne) {
 
 TEST(Library, AnUnboundedDomainWithoutAnExactValueGetsAReference) {
   Catalog catalog = built_ins();
-  catalog.add_integrand({.name = "bell", .domain = {{-INFINITY, INFINITY}}}, [](auto x) { return exp(-x[0] * x[0]); });
+  catalog.add_integrand({.name = "bell", .domain = {{-INFINITY, INFINITY}}},
+                        [](auto x) { return exp(-x[0] * x[0]); });
   const CellResult cell = measure_small(catalog, {.integrand = "bell", .sampler = "sobol"});
   EXPECT_NEAR(cell.exact, std::sqrt(std::numbers::pi), 1e-9);
   EXPECT_THAT(cell, IsUnbiased());
@@ -64,8 +66,11 @@ TEST(Library, PointsOutsideTheDomainScoreZeroAndAWrongPdfIsFound) {
   Catalog catalog = with_ramp();
   const auto wide = [](auto u) { return 2 * u[0] - 0.5; };
   catalog.add_technique({.name = "wide", .integrand = "ramp"}, wide, [](auto) { return 0.5; });
-  catalog.add_technique({.name = "wrong", .integrand = "ramp"}, wide, [](auto x) { return 0.4 + 0.2 * x[0]; });
-  catalog.add_technique({.name = "broken", .integrand = "ramp"}, [](double u) { return std::sqrt(u - 0.1); }, [](double) { return 1.0; });
+  catalog.add_technique({.name = "wrong", .integrand = "ramp"}, wide,
+                        [](auto x) { return 0.4 + 0.2 * x[0]; });
+  catalog.add_technique(
+      {.name = "broken", .integrand = "ramp"}, [](double u) { return std::sqrt(u - 0.1); },
+      [](double) { return 1.0; });
   const auto cell_of = [&](const std::string& name) {
     return measure_small(catalog, {.integrand = "ramp", .estimator = "importance(technique=" + name + ")"});
   };
@@ -74,7 +79,8 @@ TEST(Library, PointsOutsideTheDomainScoreZeroAndAWrongPdfIsFound) {
   EXPECT_THAT(cell_of("wrong"), Not(IsUnbiased()));
   EXPECT_THAT(explained(IsUnbiased(), cell_of("wrong")), HasSubstr("N = 256 x 256: bias -0.0"));
   EXPECT_THAT(test_sampling(catalog, {"ramp", "wrong"}), Not(SamplesItsPdf()));
-  EXPECT_THAT(explained(SamplesItsPdf(), test_sampling(catalog, {"ramp", "wrong"})), HasSubstr("times the expected count"));
+  EXPECT_THAT(explained(SamplesItsPdf(), test_sampling(catalog, {"ramp", "wrong"})),
+              HasSubstr("times the expected count"));
   EXPECT_EQ(cell_of("broken").verdict, Verdict::failed);
 }
 
@@ -86,7 +92,8 @@ TEST(Library, AHeuristicMustMeetBothConditions) {
     return terms[i] * terms[i] / sum;
   });
   catalog.add_heuristic({.name = "unscaled"}, [](std::span<const float> terms, int i) { return terms[i]; });
-  catalog.add_heuristic({.name = "even"}, [](std::span<const double> terms, int) { return 1.0 / terms.size(); });
+  catalog.add_heuristic({.name = "even"},
+                        [](std::span<const double> terms, int) { return 1.0 / terms.size(); });
   const auto mean_with = [&](const std::string& name) {
     const std::string entry = R"({"use": "mis", "name": "same-key", "heuristic": ")" + name + "\"}";
     return measure_small(catalog, {.integrand = "three-lobes", .estimator = entry}).measurements[0].mean;
@@ -111,11 +118,12 @@ TEST(Library, ATrialGivesTheSamplersPointsOneByOneOrInBlocks) {
     return sum / trial.samples();
   });
   for (const char* name : {"singly", "in-blocks"}) {
-    const CellResult cell = measure(catalog, {.integrand = "ramp", .estimator = name, .sampler = "jittered", .samples = {30, 300}});
+    const CellResult cell = measure(
+        catalog, {.integrand = "ramp", .estimator = name, .sampler = "jittered", .samples = {30, 300}});
     // Jittering f = x leaves a variance of 1 / (12 N^3).
     const double variance = 1 / (12 * 27e6);
-    EXPECT_THAT(cell, AllOf(IsUnbiased(), ConvergesAtRate(-1.5), HasVarianceBelow(1.3 * variance)));
-    EXPECT_THAT(cell, Not(AnyOf(ConvergesAtRate(-1), HasVarianceBelow(0.9 * variance))));
+    EXPECT_THAT(cell, testing::AllOf(IsUnbiased(), ConvergesAtRate(-1.5), HasVarianceBelow(1.3 * variance)));
+    EXPECT_THAT(cell, Not(testing::AnyOf(ConvergesAtRate(-1), HasVarianceBelow(0.9 * variance))));
     EXPECT_EQ(cell.measurements[1].evaluations, 300);
   }
 }
@@ -126,7 +134,7 @@ TEST(Library, AnExceptionOrABadValueFailsTheCellWithItsMessage) {
                         [](std::uint64_t, std::uint64_t) -> double { throw std::runtime_error("no GPU"); });
   catalog.add_sampler({.name = "stray"}, [](Coordinate) { return 1.5; });
   EXPECT_THAT(explained(IsUnbiased(), measure_small(catalog, {.integrand = "ramp", .estimator = "throws"})),
-              AllOf(HasSubstr("no GPU"), HasSubstr("which failed")));
+              testing::AllOf(HasSubstr("no GPU"), HasSubstr("which failed")));
   EXPECT_THAT(explained(IsUnbiased(), measure_small(catalog, {.integrand = "ramp", .sampler = "stray"})),
               HasSubstr("gave 1.5 for point 0"));
 }

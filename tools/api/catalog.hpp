@@ -62,11 +62,11 @@ struct SamplerSpec {
 /// The coordinate that a sampler is asked for.
 struct Coordinate {
   /// Differs between replicates. `key.child(n).uniform()` is a random number that depends on n alone.
-  Key key;
-  Count size;
-  Count index;
-  int axis;
-  int dimension;
+  Key key{0};
+  Count size = 0;
+  Count index = 0;
+  int axis = 0;
+  int dimension = 0;
 };
 
 struct EstimatorSpec {
@@ -101,7 +101,8 @@ class Catalog : public Registries {
   /// of samples times its pdf, and the largest is 1.
   template <class Weight>
   void add_heuristic(const HeuristicSpec& spec, Weight weight) {
-    add_heuristic_formulas(spec, [weight](int chosen) { return user_formula(with_last_argument(weight, chosen)); });
+    add_heuristic_formulas(spec,
+                           [weight](int chosen) { return user_formula(with_last_argument(weight, chosen)); });
   }
 
   /// `coordinate(Coordinate)` returns a number from 0 to 1.
@@ -124,7 +125,8 @@ class Catalog : public Registries {
  private:
   void add_integrand_formula(const IntegrandSpec& spec, const UserFormula& f);
   void add_technique_formulas(const TechniqueSpec& spec, const UserFormula& sample, const UserFormula& pdf);
-  void add_heuristic_formulas(const HeuristicSpec& spec, const std::function<UserFormula(int chosen)>& weight);
+  void add_heuristic_formulas(const HeuristicSpec& spec,
+                              const std::function<UserFormula(int chosen)>& weight);
   void add_sampler_column(const SamplerSpec& spec, std::function<void(Coordinate, Indices, double*)> fill);
 };
 

@@ -2,15 +2,16 @@
 
 #include <ostream>
 
+#include "varbench/core/spec.hpp"
 #include "varbench/estimators/technique_choice.hpp"
 #include "varbench/reports/run_suite.hpp"
-#include "varbench/core/spec.hpp"
 
 namespace varbench {
 namespace {
 
 std::string evidence_text(const std::optional<Interval>& interval) {
-  return interval ? fmt::format("{:.4g} [{:.4g}, {:.4g}]", interval->value, interval->low, interval->high) : "unknown";
+  return interval ? fmt::format("{:.4g} [{:.4g}, {:.4g}]", interval->value, interval->low, interval->high)
+                  : "unknown";
 }
 
 }  // namespace
@@ -24,7 +25,8 @@ CellResult measure(const Registries& catalog, const CellSpec& spec) {
                               {"samplers", parse_spec(spec.sampler)}};
   Report report = run_suite(resolve_suite({"measure", entries}, catalog), catalog, {.timing = false});
   if (report.cells.size() != 1) {
-    throw InputError("measure: that is {} cells; give one value for each option, and name the technique", report.cells.size());
+    throw InputError("measure: that is {} cells; give one value for each option, and name the technique",
+                     report.cells.size());
   }
   return std::move(report.cells.front());
 }
@@ -40,7 +42,8 @@ SamplingResult test_sampling(const Registries& catalog, const SamplingSpec& spec
   if (!state) throw InputError("no path reaches the stage of '{}'; choose another integrand", spec.technique);
   TechniqueCheckSettings settings;
   settings.tolerance = std::max(settings.tolerance, integrand.bias_tolerance.value_or(0));
-  return {spec.technique, check_technique(stage, *stage.find_technique(spec.technique), *state, key, settings)};
+  return {spec.technique,
+          check_technique(stage, *stage.find_technique(spec.technique), *state, key, settings)};
 }
 
 std::ostream& operator<<(std::ostream& out, const CellResult& cell) {
@@ -57,7 +60,8 @@ std::ostream& operator<<(std::ostream& out, const CellResult& cell) {
 std::ostream& operator<<(std::ostream& out, const SamplingResult& result) {
   const TechniqueEvidence& found = result.evidence;
   return out << fmt::format(
-             "'{}' on {} samples: chi-square p = {:.3g}; {:.4g} times the expected count at {}; the pdf integrates "
+             "'{}' on {} samples: chi-square p = {:.3g}; {:.4g} times the expected count at {}; the pdf "
+             "integrates "
              "to {:.5g} +- {:.2g}, and {:.5g} of the draws gave a sample",
              result.technique, found.samples, found.p_value, found.worst_bin.ratio, found.worst_bin.place,
              found.pdf_integral, found.integral_error, found.success_rate);

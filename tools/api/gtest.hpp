@@ -31,7 +31,8 @@ MATCHER_P(HasVarianceBelow, limit, "") {
     *result_listener << "which has no variance: it is deterministic, or has one replicate";
     return false;
   }
-  *result_listener << "whose variance at N = " << largest.samples << " may be up to " << largest.variance->high;
+  *result_listener << "whose variance at N = " << largest.samples << " may be up to "
+                   << largest.variance->high;
   return largest.variance->high < limit;
 }
 

@@ -12,7 +12,8 @@ using EstimateFromTrial = std::function<double(Trial&)>;
 
 class TrialRun final : public Run, Trial {
  public:
-  TrialRun(const EstimateFromTrial& estimate, const Integrand& integrand, const Sampler& sampler, Count samples)
+  TrialRun(const EstimateFromTrial& estimate, const Integrand& integrand, const Sampler& sampler,
+           Count samples)
       : estimate_(estimate),
         function_(integrand),
         samples_(samples),
@@ -118,7 +119,8 @@ class UserEstimator final : public Estimator {
 }  // namespace
 
 void Catalog::add_estimator(const EstimatorSpec& spec, std::function<double(Trial&)> estimate) {
-  const auto make = [spec, estimate = std::move(estimate)](const Options&, const Integrand& integrand, const Registries&) {
+  const auto make = [spec, estimate = std::move(estimate)](const Options&, const Integrand& integrand,
+                                                           const Registries&) {
     if (!spec.integrand.empty() && spec.integrand != integrand.id) {
       throw NotApplicable("it estimates '{}' alone", spec.integrand);
     }
@@ -129,12 +131,16 @@ void Catalog::add_estimator(const EstimatorSpec& spec, std::function<double(Tria
   estimators.add({.name = spec.name, .summary = spec.summary, .make = make});
 }
 
-void Catalog::add_estimator(EstimatorSpec spec, std::function<double(std::uint64_t, std::uint64_t)> estimate) {
+void Catalog::add_estimator(EstimatorSpec spec,
+                            std::function<double(std::uint64_t, std::uint64_t)> estimate) {
   if (spec.integrand.empty()) {
-    throw InputError("the black box '{}' names no integrand; set .integrand to the one that it estimates", spec.name);
+    throw InputError("the black box '{}' names no integrand; set .integrand to the one that it estimates",
+                     spec.name);
   }
   spec.brings_own_points = true;
-  add_estimator(spec, [estimate = std::move(estimate)](Trial& trial) { return estimate(trial.seed(), trial.samples()); });
+  add_estimator(spec, [estimate = std::move(estimate)](Trial& trial) {
+    return estimate(trial.seed(), trial.samples());
+  });
 }
 
 }  // namespace varbench

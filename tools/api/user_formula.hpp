@@ -123,7 +123,8 @@ template <class Callable>
 UserFormula user_formula(Callable callable) {
   // Never with `double`, for which an unqualified abs or select could find the C library's function.
   const auto apply = [callable](int count, ConstColumns in, Columns out) {
-    for_lanes(count, [=, &callable](int i) { store_result(callable(Point<Lanes>(in, i)), Output<Lanes>(out, i)); });
+    for_lanes(count,
+              [=, &callable](int i) { store_result(callable(Point<Lanes>(in, i)), Output<Lanes>(out, i)); });
   };
   return {.apply = apply,
           .returns_one_number = std::is_convertible_v<std::invoke_result_t<Callable, Point<Lanes>>, Lanes>};

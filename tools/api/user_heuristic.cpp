@@ -15,7 +15,8 @@ class UserHeuristic final : public Heuristic {
   }
 
   void weigh(int count, ConstColumns terms, int chosen, double* weight) const override {
-    if (terms.size > most_techniques) throw Error("your own heuristic can weigh up to {} techniques", most_techniques);
+    if (terms.size > most_techniques)
+      throw Error("your own heuristic can weigh up to {} techniques", most_techniques);
     // With the largest term at 1, a user's powers neither overflow nor all vanish, even in `float`.
     thread_local Block storage(most_techniques);
     const Columns scaled = storage.first(terms.size);
@@ -31,7 +32,8 @@ class UserHeuristic final : public Heuristic {
 
   /// Tries both conditions for unbiased weights on terms of many sizes, with zeros and ties among them.
   void check_conditions(const std::string& name) const {
-    if (weights_[0].inputs != 0) throw InputError("heuristic '{}': take the terms as a span, as their number varies", name);
+    if (weights_[0].inputs != 0)
+      throw InputError("heuristic '{}': take the terms as a span, as their number varies", name);
     const double tolerance = weights_[0].single_precision ? 1e-6 : 1e-13;
     for (int techniques = 2; techniques <= 5; ++techniques) {
       Block terms(techniques);
@@ -50,11 +52,14 @@ class UserHeuristic final : public Heuristic {
           if (point[k] == 0) where_pdf_is_zero += std::abs(weights[k][i]);
         }
         if (!(std::abs(sum - 1) <= tolerance)) {
-          throw InputError("heuristic '{}': for the terms {::.3g} the weights sum to {}; they must sum to 1", name, point, sum);
+          throw InputError("heuristic '{}': for the terms {::.3g} the weights sum to {}; they must sum to 1",
+                           name, point, sum);
         }
         if (where_pdf_is_zero != 0) {
-          throw InputError("heuristic '{}': for the terms {::.3g} a technique whose pdf is 0 has weight; it must have none",
-                           name, point);
+          throw InputError(
+              "heuristic '{}': for the terms {::.3g} a technique whose pdf is 0 has weight; it must have "
+              "none",
+              name, point);
         }
       }
     }
@@ -77,10 +82,11 @@ class UserHeuristic final : public Heuristic {
 void Catalog::add_heuristic_formulas(const HeuristicSpec& spec, const WeightFormulas& weight) {
   const auto heuristic = std::make_shared<const UserHeuristic>(weight);
   // Checked where a suite uses it, so that the command line reports a mistake like any other.
-  heuristics.add({.name = spec.name, .summary = spec.summary, .make = [heuristic, name = spec.name](const Options&) {
-                    heuristic->check_conditions(name);
-                    return heuristic;
-                  }});
+  heuristics.add(
+      {.name = spec.name, .summary = spec.summary, .make = [heuristic, name = spec.name](const Options&) {
+         heuristic->check_conditions(name);
+         return heuristic;
+       }});
 }
 
 }  // namespace varbench

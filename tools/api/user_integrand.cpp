@@ -65,7 +65,8 @@ class UserWarp final : public Warp {
 
   Bounds side_of(int axis) const {
     constexpr double largest = std::numeric_limits<double>::max();
-    if (domain_.is_box()) return {max(domain_.bounds[axis].low, -largest), min(domain_.bounds[axis].high, largest)};
+    if (domain_.is_box())
+      return {max(domain_.bounds[axis].low, -largest), min(domain_.bounds[axis].high, largest)};
     return {axis == 2 && domain_.shape == Domain::Shape::hemisphere ? 0 : -largest, largest};
   }
 
@@ -81,7 +82,8 @@ class UserWarp final : public Warp {
 
 void require_function_of_point(std::string_view what, const UserFormula& formula, const Domain& domain) {
   if (formula.inputs != 0 && formula.inputs != domain.coordinates()) {
-    throw InputError("{} takes {} coordinates; it must take the domain's {}", what, formula.inputs, domain.coordinates());
+    throw InputError("{} takes {} coordinates; it must take the domain's {}", what, formula.inputs,
+                     domain.coordinates());
   }
   if (!formula.returns_one_number) throw InputError("{} must return one number", what);
 }
@@ -103,7 +105,8 @@ Technique base_technique(const Domain& domain) {
 
 Integrand user_integrand(const IntegrandSpec& spec, const UserFormula& f) {
   require_function_of_point("f", f, spec.domain);
-  if (spec.exact && !std::isfinite(*spec.exact)) throw InputError("exact is {}; give a finite value", *spec.exact);
+  if (spec.exact && !std::isfinite(*spec.exact))
+    throw InputError("exact is {}; give a finite value", *spec.exact);
   Integrand integrand{.stages = {{.domain = spec.domain,
                                   .function = std::make_shared<UserFunction>(f),
                                   .base = base_technique(spec.domain)}},
@@ -125,7 +128,9 @@ void add_user_technique(Integrand& integrand, const TechniqueSpec& spec, const U
   if (sample.returns_one_number && stage.domain.coordinates() != 1) {
     throw InputError("sample returns one number; return an array of {}", stage.domain.coordinates());
   }
-  const int uniforms = sample.inputs != 0 ? sample.inputs : spec.uniforms != 0 ? spec.uniforms : stage.domain.dimension();
+  const int uniforms = sample.inputs != 0   ? sample.inputs
+                       : spec.uniforms != 0 ? spec.uniforms
+                                            : stage.domain.dimension();
   if (uniforms < 1 || uniforms > max_dimension) {
     throw InputError("uniforms is {}; give a number from 1 to {}", uniforms, max_dimension);
   }
@@ -150,11 +155,13 @@ void Catalog::add_integrand_formula(const IntegrandSpec& spec, const UserFormula
                   }});
 }
 
-void Catalog::add_technique_formulas(const TechniqueSpec& spec, const UserFormula& sample, const UserFormula& pdf) {
+void Catalog::add_technique_formulas(const TechniqueSpec& spec, const UserFormula& sample,
+                                     const UserFormula& pdf) {
   IntegrandEntry entry = integrands.at(spec.integrand);
   entry.make = [make = entry.make, spec, sample, pdf](const Options& options) {
     Integrand integrand = make(options);
-    at_place(fmt::format("technique '{}'", spec.name), [&] { add_user_technique(integrand, spec, sample, pdf); });
+    at_place(fmt::format("technique '{}'", spec.name),
+             [&] { add_user_technique(integrand, spec, sample, pdf); });
     return integrand;
   };
   integrands.replace(std::move(entry));

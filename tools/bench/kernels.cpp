@@ -33,14 +33,16 @@ void time_replicates(const std::string& name, const std::function<Replicate(Coun
         double value = replicate(Key(1).for_replicate(number++));
         benchmark::DoNotOptimize(value);
       }
-      state.counters["per_sample"] = {static_cast<double>(samples), benchmark::Counter::kIsIterationInvariantRate |
-                                                                        benchmark::Counter::kInvert};
+      state.counters["per_sample"] = {
+          static_cast<double>(samples),
+          benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
     };
     benchmark::RegisterBenchmark(fmt::format("{}/N={}", name, samples).c_str(), body);
   }
 }
 
-void time_estimator(const std::string& name, const Catalog& catalog, const Choice& choice, const SharedIntegrand& integrand) {
+void time_estimator(const std::string& name, const Catalog& catalog, const Choice& choice,
+                    const SharedIntegrand& integrand) {
   try {
     const auto estimator = catalog.make_estimator(choice, *integrand);
     time_replicates(name, [estimator, integrand](Count samples) -> Replicate {
@@ -66,7 +68,8 @@ void time_samplers(const Catalog& catalog) {
     for (const Choice& choice : catalog.samplers.expand(entry)) {
       for (const int dimension : bench_dimensions) {
         const auto prepare = [dimension, sampler = catalog.make_sampler(choice)](Count samples) -> Replicate {
-          return [samples, set = std::shared_ptr(sampler->open(dimension, samples)), u = Block(dimension)](Key key) mutable {
+          return [samples, set = std::shared_ptr(sampler->open(dimension, samples)),
+                  u = Block(dimension)](Key key) mutable {
             set->start(key, samples);
             for_blocks(0, samples, [&](Indices block) { set->fill(block, 0, u); });
             return u[0][0];
@@ -84,7 +87,8 @@ void time_integrands(const Catalog& catalog) {
     Value::List entries{family.name};
     if (std::ranges::count(family.options, "dimension", &Option::name) != 0) {
       entries.clear();
-      for (const int dimension : bench_dimensions) entries.emplace_back(Value::Object{{"use", family.name}, {"dimension", dimension}});
+      for (const int dimension : bench_dimensions)
+        entries.emplace_back(Value::Object{{"use", family.name}, {"dimension", dimension}});
     }
     for (const Value& entry : entries) {
       try {
@@ -92,8 +96,10 @@ void time_integrands(const Catalog& catalog) {
         const std::string place = fmt::format("{}/d={}", family.name, integrand->dimension());
         time_estimator("integrand/" + place, catalog, catalog.estimators.choose("plain"), integrand);
         for (const std::string& technique : integrand->technique_names()) {
-          time_estimator(fmt::format("technique/{}/{}", technique, place), catalog,
-                         catalog.estimators.choose(Value::Object{{"use", "importance"}, {"technique", technique}}), integrand);
+          time_estimator(
+              fmt::format("technique/{}/{}", technique, place), catalog,
+              catalog.estimators.choose(Value::Object{{"use", "importance"}, {"technique", technique}}),
+              integrand);
         }
       } catch (const InputError&) {
         continue;  // The family does not exist in this dimension.
@@ -104,13 +110,16 @@ void time_integrands(const Catalog& catalog) {
 
 void time_estimators(const Catalog& catalog) {
   std::vector integrands{shared_integrand(catalog, "exponential"), shared_integrand(catalog, "glossy-light"),
-                         shared_integrand(catalog, "staged-product"), shared_integrand(catalog, "occluded-light")};
+                         shared_integrand(catalog, "staged-product"),
+                         shared_integrand(catalog, "occluded-light")};
   for (const int dimension : bench_dimensions) {
-    integrands.push_back(shared_integrand(catalog, Value::Object{{"use", "genz-gaussian"}, {"dimension", dimension}}));
+    integrands.push_back(
+        shared_integrand(catalog, Value::Object{{"use", "genz-gaussian"}, {"dimension", dimension}}));
   }
   for (const EstimatorEntry& entry : catalog.estimators) {
     for (const SharedIntegrand& integrand : integrands) {
-      const Choice choice = catalog.estimator_variants(catalog.estimators.choose(entry.name), *integrand).front();
+      const Choice choice =
+          catalog.estimator_variants(catalog.estimators.choose(entry.name), *integrand).front();
       time_estimator(fmt::format("estimator/{}/{}", entry.name, integrand->id), catalog, choice, integrand);
     }
   }
@@ -128,15 +137,20 @@ void time_ways_in(Catalog catalog) {
     const auto time_way = [&](std::string_view way, const SharedIntegrand& integrand) {
       time_estimator(fmt::format("way-in/{}/d={}", way, dimension), catalog, plain, integrand);
     };
-    const SharedIntegrand built_in = shared_integrand(catalog, Value::Object{{"use", "genz-gaussian"}, {"dimension", dimension}});
+    const SharedIntegrand built_in =
+        shared_integrand(catalog, Value::Object{{"use", "genz-gaussian"}, {"dimension", dimension}});
     const auto time_lambda = [&](std::string_view way, auto f) {
       const std::string name = fmt::format("{}-{}", way, dimension);
       catalog.add_integrand({.name = name, .domain = Domain::cube(dimension), .exact = built_in->exact}, f);
       time_way(way, shared_integrand(catalog, name));
     };
     time_way("built-in", built_in);
-    time_way("formula", std::make_shared<Integrand>(read_formula_integrands(Value::Object{
-        {"name", "formula"}, {"dimension", dimension}, {"f", "exp(-sum(i, 4 * (x[i] - 0.4)^2))"}}).front().integrand));
+    time_way("formula", std::make_shared<Integrand>(
+                            read_formula_integrands(Value::Object{{"name", "formula"},
+                                                                  {"dimension", dimension},
+                                                                  {"f", "exp(-sum(i, 4 * (x[i] - 0.4)^2))"}})
+                                .front()
+                                .integrand));
     time_lambda("generic-lambda", gaussian);
     time_lambda("scalar-lambda", [gaussian](std::span<const double> x) { return gaussian(x); });
     time_lambda("float-lambda", [gaussian](std::span<const float> x) { return gaussian(x); });

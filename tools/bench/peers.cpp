@@ -1,5 +1,5 @@
-// varbench with GSL, Boost and hand-written loops as black-box estimators. tools/compare runs it on peers.json.
-// GSL is under the GPL, so this program is kept apart from the library, and is not installed.
+// varbench with GSL, Boost and hand-written loops as black-box estimators. tools/compare runs it on
+// peers.json. GSL is under the GPL, so this program is kept apart from the library, and is not installed.
 
 #include <atomic>
 #include <bit>
@@ -38,11 +38,13 @@ struct GslProblem {
   double solve(Integrate integrate, uint64_t calls, State* state) {
     double value = 0;
     double error = 0;
-    integrate(&function, low.data(), high.data(), peer_dimension, calls, generator.get(), state, &value, &error);
+    integrate(&function, low.data(), high.data(), peer_dimension, calls, generator.get(), state, &value,
+              &error);
     return value;
   }
 
-  gsl_monte_function function{[](double* x, std::size_t, void*) { return genz_gaussian(x); }, peer_dimension, nullptr};
+  gsl_monte_function function{[](double* x, std::size_t, void*) { return genz_gaussian(x); }, peer_dimension,
+                              nullptr};
   PeerPoint low{};
   PeerPoint high{};
   std::unique_ptr<gsl_rng, decltype(&gsl_rng_free)> generator{gsl_rng_alloc(gsl_rng_taus2), gsl_rng_free};
@@ -85,7 +87,8 @@ double boost_naive(uint64_t seed, uint64_t samples) {
     return genz_gaussian(x.data());
   };
   const std::vector<std::pair<double, double>> bounds(peer_dimension, {0, 1});
-  boost::math::quadrature::naive_monte_carlo<double, decltype(f)> integrator(f, bounds, 0, false, 1, seed | 1);
+  boost::math::quadrature::naive_monte_carlo<double, decltype(f)> integrator(f, bounds, 0, false, 1,
+                                                                             seed | 1);
   cancel = [&] { integrator.cancel(); };
   return integrator.integrate().get();
 }
@@ -158,8 +161,9 @@ int main(int argc, char** argv) {
   catalog.add_estimator({.name = "gsl-plain", .integrand = "gaussian"}, gsl_plain);
   catalog.add_estimator({.name = "gsl-miser", .integrand = "gaussian"}, gsl_miser);
   for (const int percent : {3, 10, 30}) {
-    catalog.add_estimator({.name = fmt::format("gsl-vegas-{}", percent), .integrand = "gaussian"},
-                          [=](uint64_t seed, uint64_t samples) { return gsl_vegas(seed, samples, percent / 100.0); });
+    catalog.add_estimator(
+        {.name = fmt::format("gsl-vegas-{}", percent), .integrand = "gaussian"},
+        [=](uint64_t seed, uint64_t samples) { return gsl_vegas(seed, samples, percent / 100.0); });
   }
   catalog.add_estimator({.name = "boost-naive", .integrand = "gaussian"}, boost_naive);
   catalog.add_estimator({.name = "scalar-loop", .integrand = "gaussian"}, scalar_loop);

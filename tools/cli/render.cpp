@@ -2,11 +2,11 @@
 
 #include <cstdio>
 
+#include "varbench/core/spec.hpp"
 #include "varbench/estimators/registries.hpp"
 #include "varbench/reports/picture/render_folder.hpp"
 #include "varbench/reports/run_suite.hpp"
 #include "varbench/suites/parallel.hpp"
-#include "varbench/core/spec.hpp"
 #include "varbench/suites/suite.hpp"
 #include "varbench/tools/cli/commands.hpp"
 #include "varbench/tools/cli/python.hpp"
@@ -21,11 +21,13 @@ RenderSettings render_settings(const Arguments& arguments, const Registries& reg
   settings.samples = arguments.count("--samples", 1, max_samples).value_or(settings.samples);
   settings.seed = arguments.count("--seed", 0, max_seed).value_or(settings.seed);
   at_place("--sampler", [&] {
-    settings.sampler = registries.samplers.choose(parse_spec(arguments.text("--sampler").value_or("independent")));
+    settings.sampler =
+        registries.samplers.choose(parse_spec(arguments.text("--sampler").value_or("independent")));
     registries.make_sampler(settings.sampler);
   });
   for (const std::string& spec : arguments.texts("--estimator")) {
-    at_place(fmt::format("--estimator '{:.80}'", spec), [&] { add_estimators(settings, parse_spec(spec), registries); });
+    at_place(fmt::format("--estimator '{:.80}'", spec),
+             [&] { add_estimators(settings, parse_spec(spec), registries); });
   }
   if (settings.estimators.empty()) {
     for (const Value& entry : classic_estimators()) add_estimators(settings, entry, registries);
@@ -49,7 +51,8 @@ int run_render(const Arguments& arguments, const Registries& registries) {
     run_python({.module = "render_sheet", .packages = {"matplotlib"}, .data = figures, .arguments = {sheet}});
     fmt::print(stderr, "Wrote {}, with the single pictures and the figures beside it.\n", sheet);
   } catch (const InputError& error) {
-    fmt::print(stderr, "warning: wrote the single pictures and the figures, but not {}: {}\n", sheet, error.what());
+    fmt::print(stderr, "warning: wrote the single pictures and the figures, but not {}: {}\n", sheet,
+               error.what());
   }
   return exit_fine;
 }
@@ -57,20 +60,22 @@ int run_render(const Arguments& arguments, const Registries& registries) {
 }  // namespace
 
 Command render_command() {
-  return {.name = "render",
-          .summary = "Draws the Cornell box with each estimator, beside the exact picture",
-          .parameters = {{.name = "SCENE", .help = "cornell-box", .required = true},
-                         {.name = "-o,--output", .value = "DIR", .help = "The folder for the pictures", .required = true},
-                         {"--size", "PIXELS", "The width and the height (default: 256)"},
-                         {"--samples", "N", "For each pixel (default: 64)"},
-                         {.name = "--estimator",
-                          .value = "SPEC",
-                          .help = "A name, JSON, or an id such as 'mis(heuristic=power)' (default: five classics)",
-                          .repeated = true},
-                         {"--sampler", "SPEC", "Written in the same way (default: independent)"},
-                         {"--seed", "N", "Another seed gives other noise (default: 1)"},
-                         {"--threads", "T", "No pixel depends on it (default: one for each core)"}},
-          .run = run_render};
+  return {
+      .name = "render",
+      .summary = "Draws the Cornell box with each estimator, beside the exact picture",
+      .parameters =
+          {{.name = "SCENE", .help = "cornell-box", .required = true},
+           {.name = "-o,--output", .value = "DIR", .help = "The folder for the pictures", .required = true},
+           {"--size", "PIXELS", "The width and the height (default: 256)"},
+           {"--samples", "N", "For each pixel (default: 64)"},
+           {.name = "--estimator",
+            .value = "SPEC",
+            .help = "A name, JSON, or an id such as 'mis(heuristic=power)' (default: five classics)",
+            .repeated = true},
+           {"--sampler", "SPEC", "Written in the same way (default: independent)"},
+           {"--seed", "N", "Another seed gives other noise (default: 1)"},
+           {"--threads", "T", "No pixel depends on it (default: one for each core)"}},
+      .run = run_render};
 }
 
 }  // namespace varbench
