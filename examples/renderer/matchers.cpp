@@ -16,7 +16,10 @@ TEST(GgxLobe, EstimatesTheAlbedo) {
   const varbench::CellResult cell = varbench::measure(
       renderer_catalog(), {.integrand = surface, .estimator = "importance(technique=renderer)"});
   EXPECT_THAT(cell, varbench::IsUnbiased());
-  EXPECT_THAT(cell, varbench::HasVarianceBelow(0.1 / 4096));
+  // The routine is worth its cost only if it beats cosine sampling.
+  const varbench::CellResult cosine = varbench::measure(
+      renderer_catalog(), {.integrand = surface, .estimator = "importance(technique=cosine)"});
+  EXPECT_THAT(cell, varbench::HasVarianceBelow(cosine.measurements.back().variance->low));
   EXPECT_THAT(cell, varbench::ConvergesAtRate(-0.5));
 }
 

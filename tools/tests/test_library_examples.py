@@ -1,7 +1,10 @@
 """The C++ examples, the point-file example, and the installed library."""
+import math
 import shutil
 import subprocess
 import sys
+
+import pytest
 
 
 def example(varbench, name):
@@ -17,8 +20,12 @@ def test_each_registered_kind_joins_the_matrix(varbench, root):
     cells = cells_of(example(varbench, "library").report(root / "examples/library/suite.json"))
     assert {"bump/importance(technique=tent)/kronecker", "bump/mis(heuristic=root)/independent"} <= set(cells)
     assert {cell["verdict"] for cell in cells.values()} == {"no-bias-found"}
-    rmse = {name: cell["measurements"][-1]["rmse"]["value"] for name, cell in cells.items()}
-    assert rmse["exponential/folded/kronecker"] < rmse["exponential/plain/kronecker"] / 10
+    # Folding keeps independent points uniform, so their variance is that of e^u.
+    folded = cells["exponential/folded/independent"]["measurements"][-1]
+    variance = ((math.e**2 - 1) / 2 - (math.e - 1)**2) / folded["samples"]
+    assert folded["variance"]["value"] == pytest.approx(variance, rel=4 * math.sqrt(2 / folded["replicates"]))
+    # A Kronecker sequence in one dimension has an error near 1 / N.
+    assert cells["exponential/plain/kronecker"]["rate"]["value"] == pytest.approx(-1, abs=0.25)
 
 
 def test_a_black_box_gets_one_cell(varbench, root):
