@@ -30,23 +30,28 @@ constexpr std::array<std::string_view, 11> baseline_columns = {"samples",
                                                                "seconds_low",
                                                                "seconds_high"};
 constexpr std::size_t untimed_columns = 8;
+/// Of a cell that gives none. It is part of the format, whatever a suite's default becomes.
+constexpr double usual_bias_tolerance = 1e-13;
+
+/// To within half of `resolution`.
+std::string text_to_resolution(double value, double resolution) {
+  if (!(std::abs(value) > resolution / 2)) return "0";
+  const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(resolution)) + 1;
+  return fmt::format("{:.{}g}", value, static_cast<int>(std::clamp(digits, 1.0, 17.0)));
+}
 
 std::string size_row(const CellResult& cell, const Measurement& measurement) {
   const ErrorSummary& errors = measurement.errors;
-  // Digits below the noise, or below rounding, would differ between machines and mean nothing.
+  // Digits far below the noise, or below rounding, would differ between machines and mean nothing.
   const double rounding = rounding_error(cell.error_scale);
-  const double resolution = std::max(errors.standard_deviation * 1e-4, rounding);
-  const auto rounded = [&](double value, int most_digits) -> std::string {
-    if (!(std::abs(value) > resolution)) return "0";
-    const double digits = std::ceil(std::log10(std::abs(value)) - std::log10(resolution));
-    return fmt::format("{:.{}g}", value, std::clamp(static_cast<int>(digits), 1, most_digits));
-  };
-  std::string row =
-      fmt::format("[{},{},{},{},{},{},{},{:.3g}", measurement.samples, measurement.replicates,
-                  rounded(errors.mean, 17), rounded(errors.standard_deviation, 4),
-                  rounded(errors.fourth_moment_root, 3), rounded(errors.largest.front(), 3),
-                  measurement.evaluations ? fmt::format("{:.6g}", *measurement.evaluations) : "null",
-                  measurement.evaluations_deviation);
+  const double standard_error = moments_of(measurement).standard_error();
+  const auto spread = [&](double value) { return value > rounding ? value : 0; };
+  std::string row = fmt::format(
+      "[{},{},{},{:.4g},{:.3g},{:.3g},{},{:.3g}", measurement.samples, measurement.replicates,
+      text_to_resolution(errors.mean, std::max(standard_error / 20, rounding)),
+      spread(errors.standard_deviation), spread(errors.fourth_moment_root), spread(errors.largest.front()),
+      measurement.evaluations ? fmt::format("{:.6g}", *measurement.evaluations) : "null",
+      measurement.evaluations_deviation);
   if (const auto& seconds = measurement.seconds) {
     row += fmt::format(",{:.3g},{:.3g},{:.3g}", seconds->value, seconds->low, seconds->high);
   }
@@ -60,6 +65,9 @@ std::string cell_line(const CellResult& cell) {
   if (cell.exact_error != 0) members.emplace_back("exact_error", cell.exact_error);
   if (cell.error_scale != usual_error_scale(cell.exact))
     members.emplace_back("error_scale", cell.error_scale);
+  if (cell.bias_tolerance != usual_bias_tolerance)
+    members.emplace_back("bias_tolerance", cell.bias_tolerance);
+  if (cell.expected_bias) members.emplace_back("expected_bias", true);
   if (cell.verdict != Verdict::no_bias_found) members.emplace_back("verdict", encode(cell.verdict));
   if (std::ranges::any_of(cell.measurements, is_deterministic)) members.emplace_back("deterministic", true);
   std::vector<std::string> rows;
@@ -113,6 +121,9 @@ CellResult cell_from_line(const Value& line) {
   cell.exact_error = baseline_member<std::optional<double>>(line, "exact_error").value_or(0);
   cell.error_scale =
       baseline_member<std::optional<double>>(line, "error_scale").value_or(usual_error_scale(cell.exact));
+  cell.bias_tolerance =
+      baseline_member<std::optional<double>>(line, "bias_tolerance").value_or(usual_bias_tolerance);
+  cell.expected_bias = baseline_member<std::optional<bool>>(line, "expected_bias").value_or(false);
   cell.verdict = baseline_member<std::optional<Verdict>>(line, "verdict").value_or(Verdict::no_bias_found);
   const bool deterministic = baseline_member<std::optional<bool>>(line, "deterministic").value_or(false);
   for (const Value::List& row : baseline_member<std::vector<Value::List>>(line, "sizes")) {
@@ -163,6 +174,8 @@ std::string baseline_text(const Report& report) {
       fmt::join(baseline_columns, "\",\""), fmt::join(lines, ",\n"));
 }
 
+Report as_baseline(const Report& report) { return baseline_from(parse_value(baseline_text(report))); }
+
 Report read_baseline(const std::filesystem::path& path) {
   const std::string text = read_file(path, max_report_bytes);
   const auto or_damaged = [&](const auto& step) {
@@ -172,9 +185,8 @@ Report read_baseline(const std::filesystem::path& path) {
       // The parser's own remedy is for files that people write.
       const std::string_view cause = error.what();
       throw InputError(
-          "'{}' is not a complete baseline or report ({}); restore it, or make a new one with 'varbench "
-          "check FILE "
-          "--update --suite SUITE'",
+          "'{}' is not a complete baseline or report ({}); restore it, or delete it and make a new one "
+          "with --update --suite SUITE",
           path.string(), cause.substr(0, cause.find(';')));
     }
   };

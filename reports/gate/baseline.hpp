@@ -16,6 +16,9 @@ inline constexpr std::uint64_t baseline_replicates = 4096;
 /// What the gate needs of a report, rounded, with a line for each cell. Equal results give equal text.
 std::string baseline_text(const Report& report);
 
+/// What is left of a report once it has been saved as a baseline and read again.
+Report as_baseline(const Report& report);
+
 /// Reads a baseline or a full report. From a baseline, cells get their id, exact value, verdict and
 /// measurements (with bias, variance and RMSE), and nothing else. An InputError says if the file is missing,
 /// cut short or newer.

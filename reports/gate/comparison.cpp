@@ -38,7 +38,7 @@ CellComparison compare_match(const CellMatch& match, double level, double tolera
   } else if (failed_before) {
     result.changes.push_back({Aspect::failure, false, "no longer fails"});
   } else if (!match.is_comparable()) {
-    result.unjudged = "it has no N in common with the baseline";
+    result.changes.push_back({Aspect::missing, true, "has gone missing at every N of the baseline"});
   } else {
     result = compare_errors({*before, *after}, level, tolerance);
   }

@@ -13,8 +13,6 @@
 namespace varbench {
 namespace {
 
-/// An error is new to the tail if it is this many times the baseline's largest.
-constexpr double tail_factor = 1.25;
 /// Above what a baseline's rounding can cause.
 constexpr double evaluations_tolerance = 1e-3;
 /// A cell in which a rise of this size could go unseen is too noisy to judge.
@@ -154,7 +152,10 @@ class ErrorTests {
     const double level = 2 * level_;
     report(
         Aspect::variance, significant_evidence(sizes, level),
-        [&](const Evidence& found) { return beyond(found.change, std::log1p(tolerance_)); },
+        [&](const Evidence& found) {
+          // One size that rose from zero can outweigh the rest in the change, though not in the evidence.
+          return found.change * found.difference > 0 ? beyond(found.change, std::log1p(tolerance_)) : 0;
+        },
         [&](const Evidence& found) { return describe_variance(found); });
 
     if (!sizes.empty()) {
@@ -190,6 +191,8 @@ class ErrorTests {
   /// If both sides are alike, whatever their distribution, today's errors that beat the baseline's largest
   /// are as many as the heads before the first tail, at each size.
   void test_tail() {
+    // A wider spread that the tolerance allows is no tail.
+    const double tail_factor = std::max(1.25, 1.2 * std::sqrt(1 + tolerance_));
     int outliers = 0;
     int sizes = 0;
     double chance = 0;
@@ -210,7 +213,7 @@ class ErrorTests {
     if (result_.regressed() && !kurtosis_doubled) return;
     if (binomial_tail(outliers, outliers + sizes - 1, chance) > level_) return;
     result_.changes.push_back({Aspect::heavy_tail, true,
-                               fmt::format("new heavy tail: at least {} errors exceed {} times the "
+                               fmt::format("new heavy tail: at least {} errors exceed {:.3g} times the "
                                            "baseline's largest, the worst {:.3g} times",
                                            outliers, tail_factor, largest_factor)});
   }

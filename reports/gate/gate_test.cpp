@@ -203,7 +203,8 @@ TEST(Baseline, KeepsTheCurvesAndItsOwnText) {
   const Report read = baseline_through_file(baseline_text(report));
   const Measurement& kept = read.cells.at(0).measurements.at(2);
   EXPECT_NEAR(kept.rmse->high / report.cells[0].measurements[2].rmse->high, 1, 2e-3);
-  EXPECT_NEAR(kept.bias->low, report.cells[0].measurements[2].bias->low, 2e-5);
+  // A fortieth of the standard error, which is 1 / sqrt(64 x 256).
+  EXPECT_NEAR(kept.bias->low, report.cells[0].measurements[2].bias->low, 1.0 / 128 / 40);
   EXPECT_EQ(baseline_text(read), baseline_text(report));
 }
 
