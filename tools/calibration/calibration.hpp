@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <string>
 #include <string_view>
 
@@ -16,22 +15,17 @@ namespace varbench {
 
 /// How often something happened.
 struct Frequency {
-  std::uint64_t times = 0;
-  std::uint64_t chances = 0;
+  int times = 0;
+  int chances = 0;
 
   void add(bool happened) {
     times += happened ? 1 : 0;
     ++chances;
   }
 
-  /// Prints a line, and returns whether the share lies from `low` to `high`.
-  bool show(std::string_view what, double low, double high) const {
-    const double share = static_cast<double>(times) / static_cast<double>(chances);
-    const bool fine = share >= low && share <= high;
-    fmt::print("{:4} {:>7} of {:<7} {:6.2f}%  {}\n", fine ? "ok" : "BAD", times, chances, 100 * share, what);
-    std::fflush(stdout);
-    return fine;
-  }
+  /// Prints a line: `ok` if the share lies from `low` to `high`, `off` if luck could explain why it does not,
+  /// and else `BAD`, for which alone it returns false.
+  bool show(std::string_view what, double low, double high) const;
 };
 
 inline Report run_with_seed(Suite& suite, const Registries& registries, std::uint64_t seed,
@@ -43,10 +37,13 @@ inline Report run_with_seed(Suite& suite, const Registries& registries, std::uin
 /// False alarms and the coverage of intervals, on a suite of healthy cells.
 bool calibrate_healthy_suite(const std::string& name, int runs);
 
+/// The coverage of intervals on the `ci` suite, with the default number of replicates.
+bool calibrate_coverage(int runs);
+
 /// How often a fault planted in one cell of the `ci` suite is caught.
 bool calibrate_power(int runs);
 
-/// The same for a doubled time. It is the only part whose figures depend on the machine.
+/// The same for a doubled time, and false alarms about time. These figures alone depend on the machine.
 bool calibrate_time(int runs);
 
 /// The verdicts on heavy and light tails, an event that is never hit, and a constant.

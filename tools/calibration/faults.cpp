@@ -74,14 +74,14 @@ class FaultyEstimator : public Estimator {
 
 }  // namespace
 
-Registries registries_with(Fault fault) {
+Registries registries_with(Fault fault, std::string_view estimator) {
   Registries registries = built_in_registries();
-  EstimatorEntry plain = registries.estimators.at("plain");
-  plain.make = [sound = plain.make, fault](const Options& options, const Integrand& integrand,
+  EstimatorEntry entry = registries.estimators.at(estimator);
+  entry.make = [sound = entry.make, fault](const Options& options, const Integrand& integrand,
                                            const Registries& all) {
     return std::make_shared<FaultyEstimator>(sound(options, integrand, all), fault);
   };
-  registries.estimators.replace(std::move(plain));
+  registries.estimators.replace(std::move(entry));
   return registries;
 }
 

@@ -15,7 +15,7 @@ enum class Fault {
   double_work,
 };
 
-/// The built-in registries, with the fault in `plain`.
-Registries registries_with(Fault fault);
+/// The built-in registries, with the fault in one estimator.
+Registries registries_with(Fault fault, std::string_view estimator);
 
 }  // namespace varbench

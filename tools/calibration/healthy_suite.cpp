@@ -1,6 +1,8 @@
+#include <deque>
 #include <map>
 
 #include "varbench/estimators/registries.hpp"
+#include "varbench/reports/gate/baseline.hpp"
 #include "varbench/reports/gate/comparison.hpp"
 #include "varbench/suites/statistics/cell_statistics.hpp"
 #include "varbench/tools/calibration/calibration.hpp"
@@ -10,6 +12,9 @@ namespace {
 
 /// With this many runs, the mean of their variances can stand for the true one.
 constexpr std::size_t runs_for_true_variance = 50;
+
+/// A run costs far more than a comparison, so it also serves as the baseline of this many later ones.
+constexpr std::size_t baselines_kept = 10;
 
 bool holds_value(const Interval& interval, double value) {
   return interval.low <= value && value <= interval.high;
@@ -44,8 +49,7 @@ class Coverage {
     for (const auto& [frequency, what] : {std::pair{bias_, "bias intervals hold 0"},
                                           {predicted_, "variance intervals hold theory's variance"},
                                           {pooled, "other variance intervals hold the mean of all runs"}}) {
-      // Fewer could miss the range by chance.
-      if (frequency.chances >= 2000) fine &= frequency.show(fmt::format("{}: {}", suite, what), 0.93, 0.97);
+      if (frequency.chances > 0) fine &= frequency.show(fmt::format("{}: {}", suite, what), 0.93, 0.97);
     }
     return fine;
   }
@@ -77,30 +81,44 @@ bool raises_alarm(const Report& baseline, const Report& current, int seed) {
 bool calibrate_healthy_suite(const std::string& name, int runs) {
   const Registries registries = built_in_registries();
   Suite suite = resolve_suite(read_suite(name), registries);
-  const Report first = run_with_seed(suite, registries, 1);
-  Report previous = first;
+  const Report first = as_baseline(run_with_seed(suite, registries, 1));
+  std::deque<Report> earlier;
   Frequency against_first;
-  Frequency against_previous;
+  Frequency against_earlier;
   Frequency findings;
   Coverage coverage;
   for (int seed = 2; seed < 2 + runs; ++seed) {
-    Report current = run_with_seed(suite, registries, seed);
+    const Report current = run_with_seed(suite, registries, seed);
     against_first.add(raises_alarm(first, current, seed));
-    against_previous.add(raises_alarm(previous, current, seed));
+    for (const Report& baseline : earlier) against_earlier.add(raises_alarm(baseline, current, seed));
     findings.add(std::ranges::any_of(current.cells, is_finding));
     for (const CellResult& cell : current.cells) {
       coverage.add(cell);
       if (is_finding(cell))
         fmt::print("     seed {}: {}: {}\n", seed, cell.id, cell.warnings.front().message);
     }
-    previous = std::move(current);
+    earlier.push_back(as_baseline(current));
+    if (earlier.size() > baselines_kept) earlier.pop_front();
+    if (findings.chances % 25 == 0)
+      fmt::print(stderr, "{}: {} runs, {} failed\n", name, findings.chances, against_first.times);
   }
   const std::string title = fmt::format("{} ({} cells)", name, first.cells.size());
   constexpr double most_alarms = 1.0 / 200;
   bool fine = against_first.show(title + ": runs fail against seed 1", 0, most_alarms);
-  fine &= against_previous.show(title + ": runs fail against the seed before", 0, most_alarms);
+  if (runs > 1) fine &= against_earlier.show(title + ": pairs of nearby seeds fail", 0, most_alarms);
   fine &= findings.show(title + ": runs call a cell biased or failed", 0, most_alarms);
   return coverage.show(title) && fine;
+}
+
+bool calibrate_coverage(int runs) {
+  const Registries registries = built_in_registries();
+  const std::uint64_t replicates = SuiteOverrides().default_replicates;
+  Suite suite = resolve_suite(read_suite("ci"), registries, {.replicates = replicates});
+  Coverage coverage;
+  for (int seed = 1; seed <= runs; ++seed) {
+    for (const CellResult& cell : run_with_seed(suite, registries, seed).cells) coverage.add(cell);
+  }
+  return coverage.show(fmt::format("ci with {} replicates", replicates));
 }
 
 }  // namespace varbench

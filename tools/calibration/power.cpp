@@ -1,3 +1,4 @@
+#include "varbench/reports/gate/baseline.hpp"
 #include "varbench/reports/gate/comparison.hpp"
 #include "varbench/tools/calibration/calibration.hpp"
 #include "varbench/tools/calibration/faults.hpp"
@@ -7,42 +8,40 @@ namespace {
 
 constexpr double least_power = 0.95;
 
-/// The `ci` suite, of which a trial runs one cell again, at the level of all.
+bool is_worse_in(const CellComparison& cell, Aspect aspect) {
+  return std::ranges::any_of(cell.changes,
+                             [&](const Change& change) { return change.worse && change.aspect == aspect; });
+}
+
+/// All of its cells, but too few replicates to cost anything.
+Suite sketch_of_ci(const Registries& registries) {
+  return resolve_suite(read_suite("ci"), registries, {.replicates = 1});
+}
+
+/// The verdict on a cell depends on the others only by their number, so a trial runs the faulty cell alone.
 class PowerTrials {
  public:
   explicit PowerTrials(int runs) : runs_(runs) {}
 
-  /// Each trial has fresh seeds on both sides. Without a fault it counts false alarms.
-  Frequency caught(const std::string& id, std::optional<Fault> fault, Aspect aspect) {
-    const Registries today = fault ? registries_with(*fault) : sound_;
-    const bool timing = aspect == Aspect::time;
-    const RunOptions one_cell{.filters = {id}, .timing = timing};
-    const GateOptions gate{.filters = {id}, .time = timing, .time_again = [&](Report& report) {
-                             time_again(report, suite_, today);
-                           }};
-    Frequency frequency;
-    for (int run = 0; run < runs_; ++run) {
-      const Report before = run_with_seed(suite_, sound_, 2 * run + 2, one_cell);
-      baseline_.context = before.context;
-      *std::ranges::find(baseline_.cells, id, &CellResult::id) = before.cells.front();
-      const Comparison comparison =
-          compare(baseline_, run_with_seed(suite_, today, 2 * run + 3, one_cell), gate);
-      frequency.add(std::ranges::any_of(comparison.cells.front().changes, [&](const Change& change) {
-        return change.worse && change.aspect == aspect;
-      }));
-    }
-    return frequency;
-  }
-
+  /// Each trial has fresh seeds on both sides.
   bool show(const std::string& id, Fault fault, Aspect aspect, std::string_view what) {
-    return caught(id, fault, aspect).show(fmt::format("{} caught in {}", what, id), least_power, 1);
+    const Registries faulty = registries_with(fault, "plain");
+    const RunOptions one_cell{.filters = {id}, .timing = false};
+    Frequency caught;
+    for (int run = 0; run < runs_; ++run) {
+      const Report before = as_baseline(run_with_seed(suite_, sound_, 2 * run + 2, one_cell));
+      *std::ranges::find(baseline_.cells, id, &CellResult::id) = before.cells.front();
+      const Report after = run_with_seed(suite_, faulty, 2 * run + 3, one_cell);
+      caught.add(is_worse_in(compare(baseline_, after, {.filters = {id}}).cells.front(), aspect));
+    }
+    return caught.show(fmt::format("{} caught in {}", what, id), least_power, 1);
   }
 
  private:
   int runs_;
   Registries sound_ = built_in_registries();
   Suite suite_ = resolve_suite(read_suite("ci"), sound_);
-  Report baseline_ = run_with_seed(suite_, sound_, 1);
+  Report baseline_ = run_suite(sketch_of_ci(sound_), sound_, {.timing = false});
 };
 
 }  // namespace
@@ -62,12 +61,35 @@ bool calibrate_power(int runs) {
 }
 
 bool calibrate_time(int runs) {
-  PowerTrials trials(runs);
-  const std::string id = "genz-gaussian/plain/independent";
-  const bool fine = trials.show(id, Fault::double_work, Aspect::time, "a doubled time");
-  return trials.caught(id, {}, Aspect::time)
-             .show("an unchanged time called slower in " + id, 0, 1 - least_power) &&
-         fine;
+  const Registries sound = built_in_registries();
+  // Unlike `plain`, it is not part of other estimators.
+  constexpr std::string_view slowed = "importance";
+  const Registries faulty = registries_with(Fault::double_work, slowed);
+  const Suite suite = sketch_of_ci(sound);
+  Report report = run_suite(suite, sound, {.timing = false});
+  Frequency caught;
+  Frequency alarms;
+  for (int run = 0; run < runs; ++run) {
+    time_again(report, suite, sound);
+    const Report baseline = as_baseline(report);
+    time_again(report, suite, faulty);
+    const Comparison comparison =
+        compare(baseline, report,
+                {.time = true, .time_again = [&](Report& slow) { time_again(slow, suite, faulty); }});
+    bool alarm = false;
+    for (std::size_t i = 0; i < report.cells.size(); ++i) {
+      const bool slower = is_worse_in(comparison.cells[i], Aspect::time);
+      if (report.cells[i].estimator.starts_with(slowed)) {
+        caught.add(slower);
+      } else if (slower) {
+        alarm = true;
+        fmt::print("     {}: {}\n", report.cells[i].id, comparison.cells[i].changes.back().message);
+      }
+    }
+    alarms.add(alarm);
+  }
+  const bool fine = caught.show("cells of a doubled time caught", least_power, 1);
+  return alarms.show("runs call any other cell slower", 0, 1 - least_power) && fine;
 }
 
 }  // namespace varbench
