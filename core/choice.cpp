@@ -52,10 +52,32 @@ Options given_options(const Value& entry, const std::string& use, std::vector<Op
   return {use, declared, entry.object() != nullptr ? *entry.object() : Value::Object()};
 }
 
+/// For an entry whose `use` is a list: its other keys hold for each of the names.
+std::vector<Choice> expand_each_use(const Value& entry, const DeclaredOptions& declared,
+                                    const std::filesystem::path& directory) {
+  if (!entry["name"].is_null() || !entry["label"].is_null()) {
+    throw InputError(R"(a list in "use" cannot share a "name" or a "label"; give each its own entry)");
+  }
+  Value::Object members = *entry.object();
+  Value& use = std::ranges::find(members, "use", &Value::Object::value_type::first)->second;
+  std::vector<Choice> choices;
+  for (const Value& name : *entry["use"].list()) {
+    use = name;
+    std::ranges::move(expand_choices(members, declared, directory), std::back_inserter(choices));
+    if (choices.size() > max_sweep_size) {
+      throw InputError("use: the sweep has over {} combinations; shorten its lists", max_sweep_size);
+    }
+  }
+  return choices;
+}
+
 }  // namespace
 
 std::vector<Choice> expand_choices(const Value& entry, const DeclaredOptions& declared,
                                    const std::filesystem::path& directory) {
+  if (const Value::List* names = entry["use"].list(); names != nullptr && !names->empty()) {
+    return expand_each_use(entry, declared, directory);
+  }
   const std::string use = entry.text() != nullptr ? *entry.text() : optional_text(entry, "use");
   if (use.empty()) {
     throw InputError(R"({:.80} names nothing; give "NAME" or {{"use": "NAME", ...}})", to_text(entry));

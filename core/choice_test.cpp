@@ -42,6 +42,12 @@ TEST(Choice, IdsShowWhatDiffersFromTheDefaultsInDeclaredOrder) {
               ElementsAre("mix", "mix(beta=0.5)", "mix(rule=power)", "mix(rule=power,beta=0.5)"));
 }
 
+TEST(Choice, AListOfNamesIsASweep) {
+  EXPECT_THAT(toy_ids(R"({"use": ["mix", "wrap"]})"), ElementsAre("mix", "wrap"));
+  EXPECT_THROW(toy_ids(R"({"use": ["mix", "wrap"], "name": "both"})"), InputError);
+  EXPECT_THROW(toy_ids(R"({"use": []})"), InputError);
+}
+
 TEST(Choice, ListsByNatureSweepAsListsOfLists) {
   EXPECT_THAT(toy_ids(R"({"use": "mix", "shares": [1, 3]})"), ElementsAre("mix(shares=[1,3])"));
   EXPECT_THAT(toy_ids(R"({"use": "mix", "shares": [[1, 3], [2, 1]]})"),
