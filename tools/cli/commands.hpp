@@ -13,10 +13,12 @@ Command show_command();
 Command plot_command();
 Command check_command();
 Command render_command();
+Command analyze_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {run_command(), show_command(), plot_command(), check_command(), render_command(), merge_command()};
+  return {run_command(),    show_command(),    plot_command(), check_command(),
+          render_command(), analyze_command(), merge_command()};
 }
 
 }  // namespace varbench

@@ -1,0 +1,125 @@
+#include "varbench/reports/analysis/analysis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "varbench/core/error.hpp"
+#include "varbench/core/json.hpp"
+#include "varbench/core/key.hpp"
+#include "varbench/reports/analysis/delimited_text.hpp"
+#include "varbench/suites/statistics/cell_statistics.hpp"
+
+namespace varbench {
+namespace {
+
+/// The verdict splits the replicates into a suspicion and its confirmation, which a sorted table would fool.
+void put_in_neutral_order(std::vector<double>& estimates) {
+  std::ranges::sort(estimates);
+  const Key key = Key().child("table");
+  for (std::size_t i = 1; i < estimates.size(); ++i)
+    std::swap(estimates[i], estimates[key.child(i).bits() % (i + 1)]);
+}
+
+void complete_exact_values(EstimateTable& table, std::optional<double> given) {
+  const TableCell* served = nullptr;
+  for (const TableCell& cell : table.cells) {
+    if (table.exact.contains(cell.integrand)) continue;
+    if (!given) {
+      throw InputError(
+          "line {}: there is no exact value for this row; pass --exact VALUE, or give it in a column 'exact'",
+          cell.first_line);
+    }
+    if (served != nullptr) {
+      throw InputError("line {}: --exact could be for '{}' or '{}'; give each its value in a column 'exact'",
+                       cell.first_line, shown_field(served->integrand), shown_field(cell.integrand));
+    }
+    table.exact[cell.integrand] = {*given, cell.first_line};
+    served = &cell;
+  }
+  if (!given || served != nullptr) return;
+  for (const auto& [integrand, exact] : table.exact) {
+    if (exact.value == *given) continue;
+    throw InputError("line {}: exact is {}, but --exact is {}; keep one of them", exact.line, exact.value,
+                     *given);
+  }
+}
+
+/// Rows that repeat one wrong value more likely share a seed than show a bias.
+void warn_of_identical_rows(CellResult& result) {
+  const auto repeats = [](const Measurement& one) {
+    return one.replicates > 1 && one.errors.standard_deviation == 0;
+  };
+  if (result.verdict != Verdict::biased || !std::ranges::any_of(result.measurements, repeats)) return;
+  result.warnings.push_back(
+      {"identical-rows", fmt::format("the rows at N = {} all have the same estimate; if "
+                                     "the runs share a seed, give each its own",
+                                     std::ranges::find_if(result.measurements, repeats)->samples)});
+}
+
+CellResult analyze_cell(TableCell& cell, CellFacts facts) {
+  std::vector<std::vector<double>> seconds;
+  for (auto& [samples, series] : cell.by_samples) {
+    facts.sizes.push_back({samples, series.estimates.size(), series.estimates.size()});
+    seconds.push_back(std::move(series.seconds));
+    if (!series.non_finite_line) put_in_neutral_order(series.estimates);
+  }
+  CellResult result =
+      measure_cell(facts, [&](std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) {
+        const TableSeries& series = cell.by_samples.at(samples);
+        if (series.non_finite_line)
+          throw NonFinite("the estimate on line {} is not finite", *series.non_finite_line);
+        for (Estimate& estimate : out) estimate.value = series.estimates[first++];
+      });
+  add_times(result, seconds);
+  warn_of_identical_rows(result);
+  if (std::ranges::any_of(seconds, [](const auto& times) { return std::ranges::count(times, 0.0) > 0; })) {
+    result.warnings.push_back({"coarse-clock",
+                               "times of 0 seconds were left out, so the others run high; use a finer clock, "
+                               "or write more digits"});
+  }
+  result.id = fmt::format("{}/{}/{}", cell.integrand, cell.estimator, cell.sampler);
+  result.integrand = cell.integrand;
+  result.estimator = cell.estimator;
+  result.sampler = cell.sampler;
+  return result;
+}
+
+void describe_table_parts(const EstimateTable& table, Results& results) {
+  std::set<std::pair<const void*, std::string_view>> listed;
+  for (const TableCell& cell : table.cells) {
+    const auto add = [&](auto& list, const std::string& name) {
+      if (!listed.emplace(&list, name).second) return;
+      // A report would replace the bytes, and could so give two names one id.
+      if (parse_value(json_text(name)) != name) {
+        throw InputError("line {}: the name '{}' is not UTF-8; save the table as CSV in UTF-8",
+                         cell.first_line, shown_field(name));
+      }
+      static_cast<Described&>(list.emplace_back()) = {name, name, "table", Value::Object()};
+    };
+    add(results.integrands, cell.integrand);
+    add(results.estimators, cell.estimator);
+    add(results.samplers, cell.sampler);
+  }
+}
+
+}  // namespace
+
+Results analyze_table(EstimateTable table, const AnalysisOptions& options) {
+  complete_exact_values(table, options.exact);
+  Results results;
+  describe_table_parts(table, results);
+  CellFacts facts{.exact_error = options.exact_error,
+                  .target_errors = {1e-2, 1e-3, 1e-4},
+                  .cells_in_suite = table.cells.size()};
+  facts.bias_tolerance = options.bias_tolerance.value_or(facts.bias_tolerance);
+  for (TableCell& cell : table.cells) {
+    facts.exact = table.exact.at(cell.integrand).value;
+    // A table does not tell the integral of |f|, so errors about 0 are absolute.
+    facts.error_scale = facts.exact != 0 ? std::abs(facts.exact) : 1;
+    results.cells.push_back(analyze_cell(cell, facts));
+  }
+  return results;
+}
+
+}  // namespace varbench

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+// Numbers as programs and spreadsheets write them. An InputError gives the value and the remedy.
+
+namespace varbench {
+
+/// A table has one decimal mark throughout.
+struct DecimalMark {
+  /// '.' or ','; 0 where the table does not tell.
+  char letter = 0;
+  /// The line that tells.
+  std::size_t line = 0;
+};
+
+/// The last '.' or ',' of a number, unless that must part thousands, as in 1,234,567.
+std::optional<char> possible_decimal_mark(std::string_view field);
+
+/// Whether it could be a whole number with its thousands parted, as 1,234 and 1.234 could.
+bool could_be_thousands(std::string_view field);
+
+/// It may be NaN or infinite.
+double parse_table_number(std::string_view field, DecimalMark mark);
+
+/// From 1 to 2^53, as 4096, 4,096 or 4.096e+03.
+std::uint64_t parse_table_count(std::string_view field, DecimalMark mark);
+
+}  // namespace varbench

@@ -1,0 +1,71 @@
+#include <cmath>
+#include <cstdio>
+#include <limits>
+
+#include "varbench/core/error.hpp"
+#include "varbench/core/files.hpp"
+#include "varbench/integrands/formula/parser.hpp"
+#include "varbench/reports/analysis/analysis.hpp"
+#include "varbench/reports/tables/escape.hpp"
+#include "varbench/tools/cli/command.hpp"
+#include "varbench/tools/cli/report_output.hpp"
+
+namespace varbench {
+namespace {
+
+AnalysisOptions analysis_options(const Arguments& arguments) {
+  AnalysisOptions options{
+      .exact_error = arguments.number("--exact-error", 0, std::numeric_limits<double>::max()).value_or(0),
+      .bias_tolerance = arguments.number("--bias-tolerance", 0, 1)};
+  if (const auto text = arguments.text("--exact")) {
+    options.exact = at_place("--exact", [&] { return formula::parse_constant(*text); });
+    if (!std::isfinite(*options.exact))
+      throw InputError("--exact is {}; give a finite value", *options.exact);
+  }
+  return options;
+}
+
+int analyze_and_report(const Arguments& arguments, const Registries& /*registries*/) {
+  const std::filesystem::path path = *arguments.text("TABLE");
+  const std::string output = arguments.text("--output").value_or(path.stem().string() + ".report.json");
+  const AnalysisOptions options = analysis_options(arguments);
+  check_report_output(output, {path.string()});
+  const std::string text = read_file(path, max_table_bytes);
+
+  Report report;
+  report.context = current_context(arguments.command_line());
+  static_cast<Results&>(report) = at_place(path.string(), [&] {
+    EstimateTable table = parse_estimate_table(text, arguments.texts("--ignore"));
+    std::string account = fmt::format("{}: estimates read: {}", escape_terminal(path.string()), table.rows);
+    for (const std::string& note : table.notes) account += "; " + note;
+    Results results = analyze_table(std::move(table), options);
+    fmt::print(stderr, "{}\n", account);
+    return results;
+  });
+  return deliver_report(report, output);
+}
+
+}  // namespace
+
+Command analyze_command() {
+  return {
+      .name = "analyze",
+      .summary = "Make a report from a table of estimates that another program wrote",
+      .parameters =
+          {{.name = "TABLE",
+            .help =
+                "CSV or TSV: samples, estimate, and optionally integrand, estimator, sampler, seconds, exact",
+            .required = true},
+           {"--exact", "VALUE", "The true value, as a number or a formula such as pi/4"},
+           {"--exact-error", "X", "How far off the exact values may be (0)"},
+           {"--bias-tolerance", "X",
+            "The relative bias that counts as none (1e-13; code in float wants 1e-6)"},
+           {.name = "--ignore",
+            .value = "COLUMN",
+            .help = "Pool rows that differ in this column",
+            .repeated = true},
+           {"-o,--output", "FILE", "The report; - is stdout (default: TABLE.report.json)"}},
+      .run = analyze_and_report};
+}
+
+}  // namespace varbench
