@@ -36,4 +36,11 @@ std::vector<Count> allot(Count total, std::span<const double> shares) {
   return counts;
 }
 
+std::vector<double> parts_of_total(std::span<const Count> counts) {
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  std::vector<double> parts(counts.begin(), counts.end());
+  for (double& part : parts) part /= total;
+  return parts;
+}
+
 }  // namespace varbench

@@ -63,6 +63,10 @@ void require_technique(const Integrand& integrand, const std::string& name) {
   throw UnknownTechnique(name, valid);
 }
 
+int most_uniforms(const std::vector<Technique>& techniques) {
+  return std::ranges::max_element(techniques, {}, &Technique::uniforms)->uniforms;
+}
+
 std::vector<Option> mixture_options() {
   return {
       {.name = "techniques",

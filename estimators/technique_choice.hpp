@@ -18,6 +18,9 @@ struct UnknownTechnique : NotApplicable {
 /// Throws UnknownTechnique unless some stage has a technique of this name.
 void require_technique(const Integrand& integrand, const std::string& name);
 
+/// Those of the technique that takes most.
+int most_uniforms(const std::vector<Technique>& techniques);
+
 /// The techniques that a stage mixes.
 struct Mixture {
   std::vector<Technique> techniques;

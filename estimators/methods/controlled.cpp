@@ -13,16 +13,6 @@ namespace {
 /// A fit to barely more samples than controls gives wild coefficients.
 constexpr Count spare_pilot_samples = 8;
 
-std::vector<double> parts_of_total(const std::vector<Count>& counts, Count total) {
-  std::vector<double> parts(counts.begin(), counts.end());
-  for (double& part : parts) part /= total;
-  return parts;
-}
-
-int widest_technique(const Mixture& mixture) {
-  return std::ranges::max_element(mixture.techniques, {}, &Technique::uniforms)->uniforms;
-}
-
 /// Adds one technique's part of the covariances, by quadrature.
 void add_exact_products(const ControlledModel& model, int technique, Covariances& covariances) {
   const int dimension = model.mixture.techniques[technique].uniforms;
@@ -59,7 +49,9 @@ void add_exact_products(const ControlledModel& model, int technique, Covariances
 std::vector<double> exact_coefficients(const ControlledModel& model) {
   Covariances covariances(model.control_count() + 1);
   for (int k = 0; k < model.technique_count(); ++k) add_exact_products(model, k, covariances);
-  return best_coefficients(std::move(covariances), model.rounding());
+  std::vector<double> coefficients(model.control_count());
+  find_coefficients(covariances, model.rounding(), coefficients);
+  return coefficients;
 }
 
 class ControlledRun final : public Run {
@@ -71,9 +63,11 @@ class ControlledRun final : public Run {
         counts_(allot(samples - pilot, model.mixture.shares)),
         pilot_counts_(pilot > 0 ? allot(pilot, model.mixture.shares) : std::vector<Count>()),
         coefficients_(std::move(coefficients)),
-        draw_(model, parts_of_total(counts_, samples - pilot)),
-        u_(widest_technique(model.mixture)),
+        regression_(model.rounding()),
+        draw_(model, parts_of_total(counts_)),
+        u_(most_uniforms(model.mixture.techniques)),
         side_(sampler, u_.size()) {
+    coefficients_.resize(model.control_count());
     sets_.reserve(counts_.size());
     for (int k = 0; k < model.technique_count(); ++k)
       sets_.push_back(sampler.open(uniforms(k).size, counts_[k]));
@@ -97,16 +91,16 @@ class ControlledRun final : public Run {
   Columns uniforms(int technique) { return u_.first(model_.mixture.techniques[technique].uniforms); }
 
   void fit(PointSet& points) {
-    Regression regression(model_.control_count() + 1);
+    regression_.reset();
     for (int k = 0; k < model_.technique_count(); ++k) {
       for_blocks(0, pilot_counts_[k], [&](Indices block) {
         points.fill(block, 0, uniforms(k));
         const Columns columns = draw_.evaluate(k, block.count, uniforms(k));
         draw_.require_finite(block.count, columns[0]);
-        regression.add(block.count, columns);
+        regression_.add(block.count, columns);
       });
     }
-    coefficients_ = regression.coefficients(model_.rounding());
+    regression_.fit(coefficients_);
   }
 
   const ControlledModel& model_;
@@ -114,6 +108,7 @@ class ControlledRun final : public Run {
   std::vector<Count> counts_;
   std::vector<Count> pilot_counts_;
   std::vector<double> coefficients_;
+  Regression regression_;
   ControlledDraw draw_;
   Block u_;
   SidePoints side_;
@@ -145,7 +140,7 @@ class Controlled final : public Estimator {
     if (source_.given.empty() || samples < model_.mixture.shares.size()) return {};
     return predictor_.variance(sampler, samples, [&](MomentSource& source) {
       const std::vector<Count> counts = allot(samples, model_.mixture.shares);
-      ControlledDraw draw(model_, parts_of_total(counts, samples));
+      ControlledDraw draw(model_, parts_of_total(counts));
       TrueMoments total;
       for (int k = 0; k < model_.technique_count(); ++k) {
         const auto values = [&](int count, ConstColumns u, Columns out) {

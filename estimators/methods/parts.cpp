@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "varbench/core/lanes.hpp"
 #include "varbench/estimators/samplers/independent.hpp"
 #include "varbench/estimators/technique_choice.hpp"
 
@@ -53,9 +55,29 @@ PointSet& SidePoints::start(Key key) {
 }
 
 double inverse_size(int count, const double* values) {
-  double largest = 0;
-  for (int i = 0; i < count; ++i) largest = std::max(largest, std::abs(values[i]));
+  Lanes sizes = 0.0;
+  for_lanes(count,
+            [&](int i) { sizes = max(sizes, select(lane_numbers() < count - i, abs(load(values + i)), 0)); });
+  const double largest = std::ranges::max(to_array(sizes));
   return std::isnormal(largest) ? 1 / largest : 0;
+}
+
+double dot_columns(int count, const double* a, const double* b) {
+  Lanes sum = 0.0;
+  for_lanes(count, [&](int i) { sum += load(a + i) * load(b + i); });
+  const auto lanes = to_array(sum);
+  return std::accumulate(lanes.begin(), lanes.end(), 0.0);
+}
+
+void for_probe_blocks(int dimension, const std::function<void(int, Columns)>& body) {
+  constexpr Count probe_count = 4096;
+  const auto points = independent_sampler().open(dimension, probe_count);
+  points->start(Key(), probe_count);
+  Block u(dimension);
+  for_blocks(0, probe_count, [&](Indices block) {
+    points->fill(block, 0, u);
+    body(block.count, u);
+  });
 }
 
 }  // namespace varbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "varbench/estimators/estimator.hpp"
@@ -45,6 +46,12 @@ class SidePoints {
 
 /// One over the largest size among the values, or 0 if there is none. Scaled so, their powers stay in range.
 double inverse_size(int count, const double* values);
+
+/// The sum of the products. Both columns are padded with finite numbers, and one with zeros.
+double dot_columns(int count, const double* a, const double* b);
+
+/// Calls `body(count, u)` for blocks of some thousands of scattered points, the same each time.
+void for_probe_blocks(int dimension, const std::function<void(int, Columns)>& body);
 
 /// Adds contributions. If one is not finite, `name_point` should throw the NonFinite that says where.
 template <class NamePoint>

@@ -1,5 +1,6 @@
 #include "varbench/estimators/methods/regression.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "varbench/core/lanes.hpp"
@@ -7,46 +8,48 @@
 #include "varbench/integrands/stage_draw.hpp"
 
 namespace varbench {
-namespace {
 
-/// Both columns are padded with finite numbers, and one with zeros.
-double dot_columns(int count, const double* a, const double* b) {
-  Lanes sum = 0.0;
-  for_lanes(count, [&](int i) { sum += load(a + i) * load(b + i); });
-  const auto lanes = to_array(sum);
-  return std::accumulate(lanes.begin(), lanes.end(), 0.0);
-}
-
-}  // namespace
-
-std::vector<double> best_coefficients(Covariances covariances, const std::vector<double>& rounding) {
+void find_coefficients(Covariances& covariances, std::span<const double> rounding,
+                       std::span<double> coefficients) {
   auto& [means, products] = covariances;
   const int columns = static_cast<int>(means.size());
-  std::vector<double> least_variance(columns);
-  for (int k = 1; k < columns; ++k) least_variance[k] = 1e-10 * products[k][k] + square(rounding[k - 1]);
+  // Until it is found, each coefficient's place holds the least variance at which its control counts.
+  for (int k = 1; k < columns; ++k) coefficients[k - 1] = 1e-10 * products[k][k] + square(rounding[k - 1]);
 
   // Gaussian elimination, which leaves of each control what the earlier ones do not explain.
-  std::vector<int> used;
-  used.reserve(columns);
   for (int k = 1; k < columns; ++k) {
     const double variance = products[k][k];
-    if (!(variance > least_variance[k] && square(means[k]) < 4 * variance)) continue;
-    used.push_back(k);
+    if (!(variance > coefficients[k - 1] && square(means[k]) < 4 * variance)) {
+      products[k][k] = 0;
+      continue;
+    }
     for (int row = k + 1; row < columns; ++row) {
       const double factor = products[row][k] / variance;
       means[row] -= factor * means[k];
       for (int column = 0; column < columns; ++column) products[row][column] -= factor * products[k][column];
     }
   }
-  std::vector<double> coefficients(columns - 1);
-  for (auto k = used.rbegin(); k != used.rend(); ++k) {
-    const std::vector<double>& row = products[*k];
+  for (int k = columns - 1; k > 0; --k) {
+    const std::vector<double>& row = products[k];
     const double explained =
-        std::inner_product(row.begin() + *k + 1, row.end(), coefficients.begin() + *k, 0.0);
-    const double coefficient = (row[0] - explained) / row[*k];
-    coefficients[*k - 1] = std::isfinite(coefficient) ? coefficient : 0;
+        std::inner_product(row.begin() + k + 1, row.end(), coefficients.begin() + k, 0.0);
+    const double coefficient = row[k] > 0 ? (row[0] - explained) / row[k] : 0;
+    coefficients[k - 1] = std::isfinite(coefficient) ? coefficient : 0;
   }
-  return coefficients;
+}
+
+Regression::Regression(std::vector<double> rounding)
+    : rounding_(std::move(rounding)),
+      scaled_rounding_(rounding_.size()),
+      sums_(static_cast<int>(rounding_.size()) + 1),
+      origins_(sums_.means.size()),
+      scales_(sums_.means.size()) {}
+
+void Regression::reset() {
+  std::ranges::fill(sums_.means, 0);
+  for (std::vector<double>& row : sums_.products) std::ranges::fill(row, 0);
+  std::ranges::fill(scales_, 0);
+  count_ = 0;
 }
 
 void Regression::add(int count, Columns columns) {
@@ -65,20 +68,21 @@ void Regression::add(int count, Columns columns) {
   count_ += count;
 }
 
-std::vector<double> Regression::coefficients(std::vector<double> rounding) const {
+void Regression::fit(std::span<double> coefficients) {
+  auto& [means, products] = sums_;
   const int columns = static_cast<int>(scales_.size());
-  Covariances scaled(columns);
   for (int k = 0; k < columns; ++k) {
-    scaled.means[k] = sums_.means[k] / count_ + scales_[k] * origins_[k];
-    if (k > 0) rounding[k - 1] *= scales_[k];
+    means[k] /= count_;
     for (int other = 0; other <= k; ++other) {
-      scaled.products[k][other] = scaled.products[other][k] =
-          (sums_.products[k][other] - sums_.means[k] * sums_.means[other] / count_) / count_;
+      products[k][other] = products[other][k] = products[k][other] / count_ - means[k] * means[other];
     }
   }
-  std::vector<double> coefficients = best_coefficients(std::move(scaled), rounding);
+  for (int k = 1; k < columns; ++k) {
+    means[k] += scales_[k] * origins_[k];
+    scaled_rounding_[k - 1] = scales_[k] * rounding_[k - 1];
+  }
+  find_coefficients(sums_, scaled_rounding_, coefficients);
   for (int k = 1; k < columns; ++k) coefficients[k - 1] *= scales_[0] == 0 ? 0 : scales_[k] / scales_[0];
-  return coefficients;
 }
 
 }  // namespace varbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "varbench/core/block.hpp"
@@ -16,21 +17,27 @@ struct Covariances {
   std::vector<std::vector<double>> products;
 };
 
-/// The multiples of the controls whose removal leaves the value with the least variance. A control gets 0
-/// if it repeats earlier ones, if its spread is below its `rounding`, or if its mean is so far from 0 that
-/// the samples must have missed part of it.
-std::vector<double> best_coefficients(Covariances covariances, const std::vector<double>& rounding);
+/// Finds the multiples of the controls whose removal leaves the value with the least variance, and spoils
+/// the covariances. A control gets 0 if it repeats earlier ones, if its spread is below its `rounding`, or if
+/// its mean is so far from 0 that the samples must have missed part of it.
+void find_coefficients(Covariances& covariances, std::span<const double> rounding,
+                       std::span<double> coefficients);
 
-/// Fits those coefficients to blocks of samples.
+/// Fits those coefficients to blocks of samples, again and again without allocating.
 class Regression {
  public:
-  explicit Regression(int columns) : sums_(columns), origins_(columns), scales_(columns) {}
+  /// With one spread for each control.
+  explicit Regression(std::vector<double> rounding);
 
+  void reset();
   /// Overwrites the columns.
   void add(int count, Columns columns);
-  std::vector<double> coefficients(std::vector<double> rounding) const;
+  /// Once after each reset.
+  void fit(std::span<double> coefficients);
 
  private:
+  std::vector<double> rounding_;
+  std::vector<double> scaled_rounding_;
   /// Of scale * (sample - origin), which keeps a large mean or an extreme size from spoiling the products.
   Covariances sums_;
   std::vector<double> origins_;

@@ -3,26 +3,11 @@
 #include <limits>
 
 #include "varbench/estimators/methods/parts.hpp"
-#include "varbench/estimators/samplers/independent.hpp"
 #include "varbench/integrands/equal_area.hpp"
 #include "varbench/integrands/stage_draw.hpp"
 
 namespace varbench {
 namespace {
-
-constexpr Count probe_count = 4096;
-
-/// Calls `body(count, u)` for blocks of the same well-spread points each time.
-template <class Body>
-void for_probe_blocks(int dimension, Body body) {
-  const auto points = independent_sampler().open(dimension, probe_count);
-  points->start(Key(), probe_count);
-  Block u(dimension);
-  for_blocks(0, probe_count, [&](Indices block) {
-    points->fill(block, 0, u);
-    body(block.count, Columns(u));
-  });
-}
 
 /// One coordinate of a technique's samples as a fraction of the domain's side, and as a function of the
 /// uniform on the same axis. NaN stands for no sample.

@@ -52,7 +52,7 @@ class VegasRun final : public Run {
       for_blocks(0, size, [&](Indices block) {
         double* const values = evaluate(points, block);
         function_.require_finite(block.count);
-        grid_.learn(block.count, y_, values);
+        grid_.learn(block.count, values);
       });
       grid_.adapt();
     }

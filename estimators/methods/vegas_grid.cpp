@@ -20,6 +20,8 @@ VegasGrid::VegasGrid(int dimension, int bins)
       size_(bins),
       bins_(dimension * bins),
       seen_(bins_.size()),
+      hit_(dimension),
+      gathered_(block_size),
       tree_(2 * bins),
       masses_(bins),
       old_bins_(bins) {}
@@ -35,36 +37,40 @@ void VegasGrid::forget() {
   squares_ = scale_ = 0;
 }
 
-void VegasGrid::map(int count, ConstColumns y, Columns u, double* __restrict jacobian) const {
+// Compilers leave a loop with a table look-up scalar, so the look-up has a loop to itself.
+void VegasGrid::map(int count, ConstColumns y, Columns u, double* __restrict jacobian) {
   const int size = size_;
-  std::fill_n(jacobian, padded(count), 1.0);
+  const int end = padded(count);
+  Bin* __restrict const gathered = gathered_.data();
+  std::fill_n(jacobian, end, 1.0);
   for (int axis = 0; axis < dimension_; ++axis) {
     const Bin* __restrict const bins = &bins_[axis * size];
     const double* __restrict const from = y[axis];
     double* __restrict const to = u[axis];
-    for (int i = 0; i < count; ++i) {
-      const double position = from[i] * size;
-      const int b = std::min(static_cast<int>(position), size - 1);
-      to[i] = min(bins[b].low + (position - b) * bins[b].width, largest_uniform);
-      jacobian[i] *= bins[b].width * size;
+    int* __restrict const hit = hit_[axis].data();
+    for (int i = 0; i < count; ++i) hit[i] = std::min(static_cast<int>(from[i] * size), size - 1);
+#pragma GCC unroll 8
+    for (int i = 0; i < count; ++i) gathered[i] = bins[hit[i]];
+    for (int i = 0; i < end; ++i) {
+      to[i] = min(gathered[i].low + (from[i] * size - hit[i]) * gathered[i].width, largest_uniform);
+      jacobian[i] *= gathered[i].width * size;
     }
   }
 }
 
-void VegasGrid::learn(int count, ConstColumns y, double* values) {
+void VegasGrid::learn(int count, double* values) {
   if (scale_ == 0) scale_ = inverse_size(count, values);
-  for (int i = 0; i < count; ++i) {
+  for_lanes(count, [=, scale = scale_](int i) {
     // The cap keeps the squares finite when the first values were far out in a tail.
-    values[i] = min(abs(scale_ * values[i]), 1e140);
-
-    squares_ += square(values[i]);
-  }
-
-  for (int axis = 0, size = size_; axis < dimension_; ++axis) {
-    Seen* const seen = &seen_[axis * size];
-    const double* const from = y[axis];
+    store(values + i, select(lane_numbers() < count - i, min(abs(scale * load(values + i)), 1e140), 0));
+  });
+  squares_ += dot_columns(count, values, values);
+  for (int axis = 0; axis < dimension_; ++axis) {
+    Seen* const seen = &seen_[axis * size_];
+    const int* const hit = hit_[axis].data();
+#pragma GCC unroll 4
     for (int i = 0; i < count; ++i) {
-      Seen& bin = seen[std::min(static_cast<int>(from[i] * size), size - 1)];
+      Seen& bin = seen[hit[i]];
       bin = {bin.sum + values[i], bin.count + 1};
     }
   }

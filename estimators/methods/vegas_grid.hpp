@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "varbench/core/block.hpp"
@@ -17,20 +18,20 @@ class VegasGrid {
   void reset();
 
   /// Maps `y` to `u`, and gives the Jacobian.
-  void map(int count, ConstColumns y, Columns u, double* jacobian) const;
+  void map(int count, ConstColumns y, Columns u, double* jacobian);
 
-  /// Notes the values f * Jacobian that these points gave. It overwrites them.
-  void learn(int count, ConstColumns y, double* values);
+  /// Notes the values f * Jacobian of the points that were mapped last. It overwrites them.
+  void learn(int count, double* values);
 
   /// Moves the edges towards the marginals of |f|, and forgets what it had noted.
   void adapt();
 
  private:
-  struct Bin {
+  struct alignas(16) Bin {
     double low = 0;
     double width = 0;
   };
-  struct Seen {
+  struct alignas(16) Seen {
     double sum = 0;
     double count = 0;
 
@@ -46,7 +47,10 @@ class VegasGrid {
   /// Axis by axis, as is `seen_`.
   std::vector<Bin> bins_;
   std::vector<Seen> seen_;
-
+  /// For each axis, the bins of the points that were mapped last.
+  std::vector<std::array<int, block_size>> hit_;
+  /// Those of one axis, side by side.
+  std::vector<Bin> gathered_;
   double squares_ = 0;
   double scale_ = 0;
   /// One axis: node 1 is all of it, and the halves of node n are 2 n and 2 n + 1.

@@ -3,14 +3,11 @@
 #include <algorithm>
 
 #include "varbench/core/lanes.hpp"
+#include "varbench/estimators/technique_choice.hpp"
 #include "varbench/integrands/cube_function.hpp"
 
 namespace varbench {
 namespace {
-
-int most_uniforms(const StagePlan& stage) {
-  return std::ranges::max_element(stage.techniques, {}, &Technique::uniforms)->uniforms;
-}
 
 void scale_column(int count, const double* from, double scale, double* to) {
   for_lanes(count, [=](int i) { store(to + i, scale * load(from + i)); });
@@ -20,36 +17,24 @@ void add_column(int count, const double* from, double* to) {
   for_lanes(count, [=](int i) { store(to + i, load(to + i) + load(from + i)); });
 }
 
-/// A value of 0 stays 0, as the weight is undefined where there was no sample.
-void apply_weight(int count, double* values, const double* weight, double scale) {
-  for_lanes(count, [=](int i) {
-    const Lanes value = load(values + i);
-    store(values + i, select(value == 0, 0, value * load(weight + i) * scale));
-  });
-}
-
 }  // namespace
 
-Executor::Frame::Frame(const Plan& whole, std::size_t index)
-    : draw(whole.integrand->stages[index]),
+Executor::Frame::Frame(const Plan& whole, std::size_t index, std::span<const Count> counts)
+    : draw(whole, index, counts),
       survivors(whole.stages[index].gate ? whole.integrand->state_size(index) : 0),
       picked(whole.stages[index].picks_one ? whole.integrand->state_size(index) : 0),
       plan(&whole.stages[index]),
-      uniforms(most_uniforms(*plan)),
-      terms(plan->heuristic ? static_cast<int>(plan->techniques.size()) : 0),
-      shares(plan->picks_one ? plan->shares : std::vector(plan->techniques.size(), 1.0)) {}
+      uniforms(most_uniforms(plan->techniques)) {}
 
 Executor::Executor(const Plan& plan, const Sampler& sampler, Count paths, Count most_splits,
                    std::span<const Count> counts)
     : plan_(plan), counts_(counts.begin(), counts.end()) {
   frames_.reserve(plan.stages.size());
   for (const StagePlan& stage : plan.stages) {
-    frames_.emplace_back(plan, frames_.size());
+    frames_.emplace_back(plan, frames_.size(), counts);
     if (!stage.picks_one) slots_ = std::max(slots_, static_cast<int>(stage.techniques.size()));
     tracks_throughput_ |= stage.gate && stage.gate->rule != Gate::Rule::constant;
   }
-  for (std::size_t k = 0; k < counts.size(); ++k)
-    frames_[0].shares[k] = static_cast<double>(counts[k]) / paths;
 
   const int dimension = lay_out_axes();
   const Count branches = plan.split_stage == 0 ? 1 : 1 + most_splits;
@@ -158,10 +143,10 @@ double* Executor::pick_one(std::size_t stage, const Paths& paths) {
   Frame& frame = frames_[stage];
   double* const uniform = frame.pick_uniform;
   points(paths.branch, 0).fill(paths.indices, frame.pick_axis, {uniform, 1});
-  const int last = static_cast<int>(frame.shares.size()) - 1;
+  const int last = static_cast<int>(frame.plan->shares.size()) - 1;
   double low = 0;
   for (int technique = 0; technique <= last; ++technique) {
-    const double high = technique == last ? 2 : low + frame.shares[technique];
+    const double high = technique == last ? 2 : low + frame.plan->shares[technique];
     const Paths picked =
         frame.picked.gather(paths, [=](int i) { return (uniform[i] < low) != (uniform[i] < high); });
     low = high;
@@ -177,7 +162,7 @@ double* Executor::draw_from_all(std::size_t stage, const Paths& paths) {
   Frame& frame = frames_[stage];
   const int continuing = frame.plan->continuing;
   std::fill_n(frame.mixed.values.data(), padded(paths.count()), 0.0);
-  for (int technique = 0, slot = 1; technique < frame.terms.size(); ++technique) {
+  for (int technique = 0, slot = 1; technique < std::ssize(frame.plan->techniques); ++technique) {
     const double* const values = sample(stage, paths, technique, technique == continuing ? 0 : slot++);
     if (technique == continuing) go_on(stage, paths);
     add_column(paths.count(), values, frame.mixed);
@@ -187,39 +172,20 @@ double* Executor::draw_from_all(std::size_t stage, const Paths& paths) {
 
 double* Executor::sample(std::size_t stage, const Paths& paths, int technique, int slot) {
   Frame& frame = frames_[stage];
-  StageDraw& draw = frame.draw;
-  const std::vector<Technique>& techniques = frame.plan->techniques;
   const int count = paths.count();
-
-  const Columns uniforms = frame.uniforms.first(techniques[technique].uniforms);
+  const Columns uniforms = frame.uniforms.first(frame.plan->techniques[technique].uniforms);
   points(paths.branch, slot).fill(paths.indices, frame.first_axis, uniforms);
-  draw.sample(techniques[technique], count, paths.state, uniforms);
-  draw.evaluate(count, paths.state);
+  double* const values = frame.draw.sample(technique, count, paths.state, uniforms);
   frame.evaluations += count;
-  draw.divide_by_pdf(count, draw.added());
-
-  if (frame.plan->heuristic) {
-    for (int k = 0; k < frame.terms.size(); ++k) {
-      if (k != technique) techniques[k].warp->pdf(count, paths.state, draw.x(), frame.terms[k]);
-      scale_column(count, k == technique ? draw.pdf() : frame.terms[k], frame.shares[k], frame.terms[k]);
-    }
-    frame.plan->heuristic->weigh(count, frame.terms, technique, frame.weight);
-    frame.weight_scale = 1 / frame.shares[technique];
-    apply_weight(count, draw.added(), frame.weight, frame.weight_scale);
-  }
-  check(frame, count, draw.added());
-  return draw.added();
+  check(frame, count, values);
+  return values;
 }
 
 void Executor::go_on(std::size_t stage, const Paths& paths) {
   if (stage + 1 == frames_.size()) return;
   Frame& frame = frames_[stage];
   const int count = paths.count();
-  double* const factor = frame.draw.factor();
-  frame.draw.divide_by_pdf(count, factor);
-  // A picked technique stands for the whole mixture, whereas the continuing one of several stands alone.
-  if (frame.plan->heuristic && frame.plan->picks_one)
-    apply_weight(count, factor, frame.weight, frame.weight_scale);
+  const double* const factor = frame.draw.weigh_factor(count);
   check(frame, count, factor);
 
   Paths next = paths;

@@ -7,7 +7,7 @@
 
 #include "varbench/estimators/plan.hpp"
 #include "varbench/estimators/plans/subset.hpp"
-#include "varbench/integrands/stage_draw.hpp"
+#include "varbench/estimators/weighted_draw.hpp"
 
 namespace varbench {
 
@@ -39,18 +39,13 @@ class Executor {
  private:
   /// A stage's share of the axes, and its scratch space.
   struct Frame {
-    Frame(const Plan& whole, std::size_t index);
+    Frame(const Plan& whole, std::size_t index, std::span<const Count> counts);
 
-    Column weight, throughput, mixed, split_mean, gated, survival, gate_uniform, gated_throughput,
-        pick_uniform;
-    StageDraw draw;
+    Column throughput, mixed, split_mean, gated, survival, gate_uniform, gated_throughput, pick_uniform;
+    WeightedDraw draw;
     Subset survivors, picked;
     const StagePlan* plan;
-    Block uniforms, terms;
-    /// Each technique's part of the samples; 1 for all where each path draws from all.
-    std::vector<double> shares;
-    /// One over the share of the technique that `weight` belongs to.
-    double weight_scale = 1;
+    Block uniforms;
     int first_axis = 0;
     int pick_axis = 0;
     int gate_axis = 0;

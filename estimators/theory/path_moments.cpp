@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "varbench/core/lanes.hpp"
-
 namespace varbench {
 namespace {
 
@@ -39,17 +37,12 @@ TrueMoments after_roulette(const TrueMoments& survivor, double survival, double 
   return moments += squared_distance(survivor, c, (1 - survival) / survival);
 }
 
-PathMoments::Frame::Frame(const Plan& plan, std::size_t stage)
-    : draw(plan.integrand->stages[stage]),
-      terms(static_cast<int>(plan.stages[stage].techniques.size())),
-      state(plan.integrand->state_size(stage)),
-      shares(plan.stages[stage].picks_one ? plan.stages[stage].shares : std::vector(terms.size(), 1.0)) {}
-
-PathMoments::PathMoments(const Plan& plan, MomentSource& source, std::span<const double> shares)
+PathMoments::PathMoments(const Plan& plan, MomentSource& source, std::span<const Count> counts)
     : plan_(plan), source_(source) {
   frames_.reserve(plan.stages.size());
-  for (std::size_t stage = 0; stage < plan.stages.size(); ++stage) frames_.emplace_back(plan, stage);
-  std::ranges::copy(shares, frames_[0].shares.begin());
+  for (std::size_t stage = 0; stage < plan.stages.size(); ++stage) {
+    frames_.push_back({WeightedDraw(plan, stage, counts), Block(plan.integrand->state_size(stage))});
+  }
 }
 
 TrueMoments PathMoments::of_stage(std::size_t stage, double throughput, const double* certain) {
@@ -75,56 +68,29 @@ TrueMoments PathMoments::of_draws(std::size_t stage, int technique, double throu
   Frame& frame = frames_[stage];
   const bool goes_on = stage + 1 < frames_.size() && (plan.picks_one || technique == plan.continuing);
   const auto values = [&](int points, ConstColumns u, Columns out) {
-    weigh_draws(stage, technique, points, std::as_const(frame.state), u);
+    frame.draw.sample(technique, points, std::as_const(frame.state), u);
     if (goes_on) return go_on(stage, throughput, points, out);
     std::copy_n(frame.draw.added(), points, out[0]);
   };
   const CubeSample sample{plan.techniques[technique].uniforms, values, goes_on};
   const Effort effort{.thorough = source_.is_thorough(), .nested = plan_.integrand->is_staged()};
   if (stage != 0) return cube_moments(sample, effort);
-  std::vector<double> name = frame.shares;
+  std::vector<double> name = frame.draw.shares();
   name.push_back(technique);
   return source_.mean_of(sample, count, std::move(name), effort);
 }
 
-void PathMoments::weigh_draws(std::size_t stage, int technique, int count, ConstColumns state,
-                              ConstColumns u) {
-  const StagePlan& plan = plan_.stages[stage];
-  Frame& frame = frames_[stage];
-  StageDraw& draw = frame.draw;
-
-  draw.sample(plan.techniques[technique], count, state, u);
-  draw.evaluate(count, state);
-  draw.divide_by_pdf(count, draw.added());
-  if (stage + 1 < frames_.size()) draw.divide_by_pdf(count, draw.factor());
-  if (!plan.heuristic) return;
-
-  for (int k = 0; k < frame.terms.size(); ++k) {
-    double* const term = frame.terms[k];
-    if (k != technique) plan.techniques[k].warp->pdf(count, state, draw.x(), term);
-    const double* const pdf = k == technique ? draw.pdf() : term;
-    for_lanes(count, [=, share = frame.shares[k]](int i) { store(term + i, share * load(pdf + i)); });
-  }
-  plan.heuristic->weigh(count, std::as_const(frame.terms), technique, frame.weight);
-  const auto apply_weight = [&](double* values) {
-    for_lanes(count, [=, weight = &frame.weight.values[0], scale = 1 / frame.shares[technique]](int i) {
-      store(values + i, select(load(values + i) == 0, 0, load(values + i) * load(weight + i) * scale));
-    });
-  };
-  apply_weight(draw.added());
-  if (plan.picks_one) apply_weight(draw.factor());
-}
-
 void PathMoments::go_on(std::size_t stage, double throughput, int count, Columns out) {
-  StageDraw& draw = frames_[stage].draw;
+  WeightedDraw& draw = frames_[stage].draw;
+  const double* const factors = draw.weigh_factor(count);
   Block& state = frames_[stage + 1].state;
   // A last stage without uniforms, such as a shadow ray, needs no quadrature and takes the block at once.
   const StagePlan& next = plan_.stages[stage + 1];
   const bool is_certain = stage + 2 == frames_.size() && !next.heuristic && next.techniques[0].uniforms == 0;
-  if (is_certain) weigh_draws(stage + 1, 0, count, draw.next(), {});
+  if (is_certain) frames_[stage + 1].draw.sample(0, count, draw.next(), {});
   TrueMoments moments;
   for (int i = 0; i < count; ++i) {
-    const double factor = draw.factor()[i];
+    const double factor = factors[i];
     // One unknown value spoils the quadrature, so the rest of the block is not worth its time.
     if (moments.is_known()) {
       for (int k = 0; k < state.size() && !is_certain; ++k)

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "varbench/estimators/plan.hpp"
 #include "varbench/estimators/theory/predictor.hpp"
+#include "varbench/estimators/weighted_draw.hpp"
 
 namespace varbench {
 
@@ -14,8 +14,8 @@ TrueMoments after_roulette(const TrueMoments& survivor, double survival, double 
 /// The moments of one of a plan's paths. It follows the executor, with an integral in place of each draw.
 class PathMoments {
  public:
-  /// Where the plan divides the budget, `shares` are the techniques' true parts of it.
-  PathMoments(const Plan& plan, MomentSource& source, std::span<const double> shares = {});
+  /// Where the plan divides the budget, `counts` are the techniques' samples.
+  PathMoments(const Plan& plan, MomentSource& source, std::span<const Count> counts = {});
 
   /// Of a whole path, whose first stage draws from all techniques or picks one.
   TrueMoments of_path() { return of_stage(0, 1); }
@@ -24,21 +24,15 @@ class PathMoments {
 
  private:
   struct Frame {
-    Frame(const Plan& plan, std::size_t stage);
-
-    Column weight;
-    StageDraw draw;
-    Block terms;
+    WeightedDraw draw;
     /// The one state that is being integrated over, in every row.
     Block state;
-    std::vector<double> shares;
   };
 
   /// `certain` is the value of a last stage that draws nothing.
   TrueMoments of_stage(std::size_t stage, double throughput, const double* certain = nullptr);
   TrueMoments of_techniques(std::size_t stage, double throughput);
   TrueMoments of_draws(std::size_t stage, int technique, double throughput, Count count = 1);
-  void weigh_draws(std::size_t stage, int technique, int count, ConstColumns state, ConstColumns u);
   void go_on(std::size_t stage, double throughput, int count, Columns out);
 
   const Plan& plan_;

@@ -1,8 +1,7 @@
 #include "varbench/estimators/theory/plan_theory.hpp"
 
-#include <algorithm>
-
 #include "varbench/estimators/allot.hpp"
+#include "varbench/estimators/technique_choice.hpp"
 #include "varbench/estimators/theory/path_moments.hpp"
 
 namespace varbench {
@@ -23,17 +22,14 @@ std::optional<double> declared_variance(const Plan& plan) {
 
 int uniforms_of_a_path(const Plan& plan) {
   int total = 0;
-  for (const StagePlan& stage : plan.stages) {
-    total += std::ranges::max_element(stage.techniques, {}, &Technique::uniforms)->uniforms;
-  }
+  for (const StagePlan& stage : plan.stages) total += most_uniforms(stage.techniques);
   return total;
 }
 
 TrueMoments divided_budget_moments(const Plan& plan, Count samples, MomentSource& source) {
   const std::vector<Count> counts = allot(samples, plan.stages[0].shares);
-  std::vector<double> shares(counts.begin(), counts.end());
-  for (double& share : shares) share /= samples;
-  PathMoments path(plan, source, shares);
+  const std::vector<double> shares = parts_of_total(counts);
+  PathMoments path(plan, source, counts);
   TrueMoments total;
   for (int k = 0; k < std::ssize(counts); ++k) {
     const std::optional<Gate>& gate = plan.stages[0].gate;
