@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "varbench/estimators/methods/methods.hpp"
@@ -56,6 +57,19 @@ class SelfNormalizedRun final : public Run {
   std::unique_ptr<PointSet> points_;
 };
 
+/// To cover f is not enough: the weights must measure the whole domain.
+bool reaches_whole_domain(const Stage& stage, const Technique& technique) {
+  StageDraw draw(stage);
+  Column pdf;
+  bool reaches = true;
+  for_probe_blocks(stage.base.uniforms, [&](int count, ConstColumns u) {
+    draw.sample(stage.base, count, {}, u);
+    technique.warp->pdf(count, {}, draw.x(), pdf);
+    reaches = reaches && std::count(pdf.values.begin(), pdf.values.begin() + count, 0.0) == 0;
+  });
+  return reaches;
+}
+
 class SelfNormalized final : public Estimator {
  public:
   SelfNormalized(const Options& options, const Integrand& integrand) {
@@ -63,6 +77,9 @@ class SelfNormalized final : public Estimator {
     if (name.empty()) throw NotApplicable("the integrand declares no technique");
     stage_ = &single_stage(integrand);
     technique_ = stage_->find_technique(name);
+    if (!reaches_whole_domain(*stage_, *technique_)) {
+      throw NotApplicable("'{}' leaves out part of the domain, so no N would remove the bias", name);
+    }
   }
 
   std::unique_ptr<Run> prepare(const Sampler& sampler, Count samples) const override {
