@@ -15,7 +15,7 @@ Count paths_for(Count samples, Count splits) { return (samples - 1) / splits + 1
 class PlanRun final : public Run {
  public:
   PlanRun(const Plan& plan, const Sampler& sampler, Count samples)
-      : pilot_(plan.pilot_chooses_splits ? std::make_unique<SplitPilot>(plan, samples) : nullptr),
+      : pilot_(plan.pilot_chooses_splits ? std::make_unique<SplitPilot>(plan, sampler, samples) : nullptr),
         samples_(samples - (pilot_ ? pilot_->samples() : 0)),
         splits_(std::min(plan.splits, samples_)),
         counts_(plan.divides_budget() ? allot(samples, plan.stages[0].shares) : std::vector<Count>()),

@@ -21,15 +21,17 @@ double outer_over_inner_cost(const Plan& plan) {
 
 }  // namespace
 
-SplitPilot::SplitPilot(const Plan& plan, Count budget)
+SplitPilot::SplitPilot(const Plan& plan, const Sampler& sampler, Count budget)
     : paths_(std::clamp<Count>(budget / 16, 2, block_size)),
       executor_(plan, independent_sampler(), paths_, 1),
-      cost_ratio_(outer_over_inner_cost(plan)) {
+      cost_ratio_(outer_over_inner_cost(plan)),
+      deterministic_(sampler.traits().deterministic) {
   if (budget <= samples()) throw NotApplicable("the pilot needs {} samples, which leaves none", samples());
 }
 
 Count SplitPilot::choose_splits(Key key) {
   const int count = static_cast<int>(paths_);
+  if (deterministic_) key = Key();
   evaluations_ = 0;
   const auto continue_paths = [&](int attempt) {
     executor_.start(key.child(0), key.child(attempt), paths_, 1);

@@ -9,9 +9,10 @@ namespace varbench {
 class SplitPilot {
  public:
   /// Throws NotApplicable if the pilot would use up the budget.
-  SplitPilot(const Plan& plan, Count budget);
+  SplitPilot(const Plan& plan, const Sampler& sampler, Count budget);
 
   Count samples() const { return 2 * paths_; }
+  /// With a deterministic sampler every key gives the same choice, so that the estimate has no variance.
   Count choose_splits(Key key);
   /// Of the last choice.
   double evaluations() const { return evaluations_; }
@@ -21,6 +22,7 @@ class SplitPilot {
   Count paths_;
   Executor executor_;
   double cost_ratio_;
+  bool deterministic_;
   double evaluations_ = 0;
 };
 
