@@ -87,15 +87,18 @@ class AdaptiveQuadrature {
   /// Summed afresh each round: a running total would keep the rounding of errors that were once huge.
   Integral total(int integral) const {
     Integral sum;
+    // Thousands of additions in double would round by more than the error below allows for.
+    long double value = 0;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
       const double volume = cells_[i].volume();
-      sum.value += volume * mean(i, integral).value;
+      value += volume * mean(i, integral).value;
       sum.error += volume * mean(i, integral).error();
       sum.absolute += volume * mean(i, integral).absolute;
       // A cell at the limit of resolution may hide as much again as it shows.
       if (!cells_[i].can_halve(0) || !cells_[i].can_halve(1))
         sum.error += volume * mean(i, integral).absolute;
     }
+    sum.value = static_cast<double>(value);
     sum.error += 8 * std::numeric_limits<double>::epsilon() * sum.absolute;
     return sum;
   }
