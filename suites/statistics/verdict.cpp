@@ -57,10 +57,14 @@ class CellJudge {
                                   "one replicate shows no variance or bias; use 64 or more");
     }
     if (auto doubt = doubt_at_largest_size()) return doubt;
+    // A bias that one size only suggests may be plain at the next.
+    std::optional<Judgement> doubt;
     for (std::size_t i = 0; i < measured_.size(); ++i) {
-      if (auto finding = test_size(facts_.sizes[i], measured_[i])) return finding;
+      auto finding = test_size(facts_.sizes[i], measured_[i]);
+      if (finding && finding->verdict == Verdict::biased) return finding;
+      if (!doubt) doubt = std::move(finding);
     }
-    return {};
+    return doubt;
   }
 
   /// Absolute, at the largest size.
