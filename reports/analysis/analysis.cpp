@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "varbench/core/error.hpp"
 #include "varbench/core/json.hpp"
 #include "varbench/core/key.hpp"
-#include "varbench/reports/analysis/delimited_text.hpp"
+#include "varbench/reports/analysis/table_header.hpp"
 #include "varbench/suites/statistics/cell_statistics.hpp"
 
 namespace varbench {
@@ -85,30 +84,46 @@ CellResult analyze_cell(TableCell& cell, CellFacts facts) {
   return result;
 }
 
-void describe_table_parts(const EstimateTable& table, Results& results) {
-  std::set<std::pair<const void*, std::string_view>> listed;
+/// Without letter case, spaces of either kind and a final full stop, in which a retyped name may differ.
+std::string loose_spelling(std::string_view name) {
+  std::string loose = column_name(name);
+  std::erase_if(loose, [](char byte) { return byte == ' ' || byte == '\t'; });
+  for (std::size_t at = 0; (at = loose.find("\xC2\xA0", at)) != std::string::npos;) loose.erase(at, 2);
+  if (loose.ends_with('.')) loose.pop_back();
+  return loose;
+}
+
+/// The names in one column, each once.
+template <class Part>
+std::vector<Part> parts_named(const EstimateTable& table, std::string TableCell::* column) {
+  std::vector<Part> parts;
+  std::map<std::string, const TableCell*> first_with;
   for (const TableCell& cell : table.cells) {
-    const auto add = [&](auto& list, const std::string& name) {
-      if (!listed.emplace(&list, name).second) return;
-      // A report would replace the bytes, and could so give two names one id.
-      if (parse_value(json_text(name)) != name) {
-        throw InputError("line {}: the name '{}' is not UTF-8; save the table as CSV in UTF-8",
-                         cell.first_line, shown_field(name));
-      }
-      static_cast<Described&>(list.emplace_back()) = {name, name, "table", Value::Object()};
-    };
-    add(results.integrands, cell.integrand);
-    add(results.estimators, cell.estimator);
-    add(results.samplers, cell.sampler);
+    const std::string& name = cell.*column;
+    const auto [first, is_new] = first_with.emplace(loose_spelling(name), &cell);
+    if (first->second->*column != name) {
+      throw InputError("line {}: '{}' is almost the '{}' of line {}; spell them alike, or further apart",
+                       cell.first_line, shown_field(name), shown_field(first->second->*column),
+                       first->second->first_line);
+    }
+    if (!is_new) continue;
+    // A report would replace the bytes, and could so give two names one id.
+    if (parse_value(json_text(name)) != name) {
+      throw InputError("line {}: the name '{}' is not UTF-8; save the table as CSV in UTF-8", cell.first_line,
+                       shown_field(name));
+    }
+    static_cast<Described&>(parts.emplace_back()) = {name, name, "table", Value::Object()};
   }
+  return parts;
 }
 
 }  // namespace
 
 Results analyze_table(EstimateTable table, const AnalysisOptions& options) {
+  Results results{.integrands = parts_named<DescribedIntegrand>(table, &TableCell::integrand),
+                  .estimators = parts_named<Described>(table, &TableCell::estimator),
+                  .samplers = parts_named<Described>(table, &TableCell::sampler)};
   complete_exact_values(table, options.exact);
-  Results results;
-  describe_table_parts(table, results);
   CellFacts facts{.exact_error = options.exact_error,
                   .target_errors = {1e-2, 1e-3, 1e-4},
                   .cells_in_suite = table.cells.size()};
