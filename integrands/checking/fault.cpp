@@ -27,7 +27,10 @@ std::optional<std::string> TechniqueEvidence::fault(double level) const {
     return fmt::format("it draws {} with a pdf of {}, but its pdf there is {}", witness_place(*mismatch),
                        mismatch->sampled_pdf, mismatch->pdf);
   }
-  if (integral_p_value < level / 2) {
+  // The integral is estimated on the assumption that the shape is right, which a far worse bin disproves.
+  const bool wrong_shape = p_value < level / 2 && std::abs(std::log(worst_bin.ratio)) >
+                                                      3 * std::abs(std::log(pdf_integral / success_rate));
+  if (integral_p_value < level / 2 && !wrong_shape) {
     return fmt::format("its pdf integrates to about {:.4g}, but its chance of giving a sample is {:.4g}",
                        pdf_integral, success_rate);
   }
