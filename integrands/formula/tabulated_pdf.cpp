@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
 
 #include "varbench/integrands/formula/stage_probe.hpp"
 #include "varbench/integrands/tabulated.hpp"
@@ -10,18 +10,26 @@
 namespace varbench::formula {
 namespace {
 
-bool touches_positive_cell(const DensityTable& table, int row, int column) {
+struct Neighbourhood {
+  double least = std::numeric_limits<double>::infinity();
+  double greatest = 0;
+};
+
+/// Of a cell and those that touch it.
+Neighbourhood values_around(const DensityTable& table, int row, int column) {
+  Neighbourhood around;
   for (int r = std::max(row - 1, 0); r <= std::min(row + 1, table.rows - 1); ++r) {
     for (int c = std::max(column - 1, 0); c <= std::min(column + 1, table.columns - 1); ++c) {
-      if (table.values[r * table.columns + c] > 0) return true;
+      const double value = table.values[r * table.columns + c];
+      around = {std::min(around.least, value), std::max(around.greatest, value)};
     }
   }
-  return false;
+  return around;
 }
 
-/// Over a block of points that reach almost to the cell's sides.
-double close_cell_mean(const BlockFunction& pdf, const Domain& domain, const DensityTable& table, int row,
-                       int column) {
+/// Looks at a block of points that reach almost to the cell's sides.
+bool is_positive_in_cell(const BlockFunction& pdf, const Domain& domain, const DensityTable& table, int row,
+                         int column) {
   constexpr double inset = 1e-9;
   const int side = domain.dimension() == 2 ? static_cast<int>(std::sqrt(block_size)) : block_size;
   Block x(domain.dimension());
@@ -34,7 +42,7 @@ double close_cell_mean(const BlockFunction& pdf, const Domain& domain, const Den
   }
   Column values;
   pdf(block_size, x, values);
-  return std::accumulate(values.values.begin(), values.values.begin() + block_size, 0.0) / block_size;
+  return std::ranges::max(std::span(values.values).first(block_size)) > 0;
 }
 
 }  // namespace
@@ -49,11 +57,15 @@ Technique tabulated_pdf(const std::string& name, const Program& pdf, const Domai
     throw InputError("the pdf is 0 wherever it was tabulated; widen it, or give its sample too");
   }
   // A cell that the pdf's support only grazes must still be sampled, or the estimate would lack that sliver.
+  // It gets its neighbours' density: with its own small mean, the sliver's rare samples would weigh hugely.
   DensityTable table = coarse;
   for (int cell = 0; cell < std::ssize(table.values); ++cell) {
     const auto [row, column] = std::div(cell, table.columns);
-    if (coarse.values[cell] > 0 || !touches_positive_cell(coarse, row, column)) continue;
-    table.values[cell] = close_cell_mean(density, domain, table, row, column);
+    const Neighbourhood around = values_around(coarse, row, column);
+    if (around.least > 0 || around.greatest == 0) continue;
+    if (coarse.values[cell] > 0 || is_positive_in_cell(density, domain, table, row, column)) {
+      table.values[cell] = around.greatest;
+    }
   }
   return tabulated_technique(name, domain, table);
 }
