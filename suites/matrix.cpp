@@ -8,6 +8,7 @@
 #include "varbench/estimators/technique_choice.hpp"
 #include "varbench/suites/parallel.hpp"
 #include "varbench/suites/selection.hpp"
+#include "varbench/suites/technique_faults.hpp"
 
 namespace varbench {
 namespace {
@@ -69,15 +70,22 @@ class Crossing {
       });
     });
 
+    // The built-in techniques have passed the same check in the tests.
+    const bool is_checked = integrand->made && entry.choice.use == "formula";
+    const auto faults = is_checked ? find_technique_faults(*integrand->made) : std::vector<TechniqueFault>();
+
     std::vector<Cell> cells;
     for (const auto& estimator : estimators) {
+      const auto estimate = [&](const Integrand& watched) { try_once(estimator->choice, watched, entry); };
+      const auto warnings = faults.empty() ? std::vector<Warning>()
+                                           : warnings_of_faults_used(*integrand->made, faults, estimate);
       const auto add = [&](const SamplerPart& sampler) {
         cells.push_back({fmt::format("{}/{}/{}", entry.choice.id, estimator->choice.id, sampler->choice.id),
                          &entry, integrand, estimator, sampler,
                          integrand->obstacle   ? integrand->obstacle
                          : estimator->obstacle ? estimator->obstacle
                                                : sampler->obstacle,
-                         entry.settings.samples});
+                         entry.settings.samples, warnings});
       };
       if (estimator->made && estimator->made->traits().brings_own_points) {
         add(own_points_);
@@ -89,6 +97,14 @@ class Crossing {
   }
 
  private:
+  /// Whatever goes wrong here, the cell itself will report.
+  void try_once(const PlacedChoice& choice, const Integrand& integrand, const SuiteIntegrand& entry) const {
+    const auto samples = static_cast<Count>(std::min<std::uint64_t>(entry.settings.samples.back(), 1 << 16));
+    attempt_at(choice.place, [&] {
+      registries_.make_estimator(choice, integrand)->prepare(*own_points_->made, samples)->estimate(Key());
+    });
+  }
+
   std::vector<PlacedChoice> variants(const SuiteIntegrand& entry, const Integrand* integrand) {
     std::vector<PlacedChoice> choices;
     std::set<std::pair<std::string, std::string>> seen;

@@ -47,6 +47,8 @@ struct Cell {
   Obstacle obstacle;
   /// The suite's, less those that are skipped.
   std::vector<std::uint64_t> sizes;
+  /// What is known to be wrong before it runs.
+  std::vector<Warning> warnings = {};
 
   std::unique_ptr<Run> prepare(std::uint64_t samples) const {
     return estimator->made->prepare(*sampler->made, static_cast<Count>(samples));

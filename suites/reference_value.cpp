@@ -13,6 +13,7 @@
 #include "varbench/integrands/cube_function.hpp"
 #include "varbench/suites/peak_mixture.hpp"
 #include "varbench/suites/statistics/moments.hpp"
+#include "varbench/suites/technique_faults.hpp"
 
 namespace varbench {
 namespace {
@@ -133,6 +134,14 @@ Integral computed_reference(CubeFunction& function, Count size) try {
   throw InputError("no reference value can be computed, as {}; make f finite there", error.what());
 }
 
+/// A reference that rested on a wrong pdf would blame every sound estimator.
+void require_sound_techniques(const Integrand& integrand) {
+  const std::vector<TechniqueFault> faults = find_technique_faults(integrand);
+  if (faults.empty()) return;
+  throw InputError("no reference value can be computed with {}, or give `exact`",
+                   faults.front().warning.message);
+}
+
 }  // namespace
 
 void complete_reference(Integrand& integrand, bool has_exact) {
@@ -148,9 +157,10 @@ void complete_reference(Integrand& integrand, bool has_exact) {
     }
     return;
   }
+  const bool trusts_a_technique = function.dimension() > CubeFunction(integrand).dimension();
+  if (trusts_a_technique) require_sound_techniques(integrand);
   Integral found = computed_reference(function, size);
-  if (function.dimension() > CubeFunction(integrand).dimension())
-    found.error += peak_rounding * found.absolute;
+  if (trusts_a_technique) found.error += peak_rounding * found.absolute;
   const bool is_zero = std::abs(found.value) <= found.error;
   integrand.exact = is_zero ? 0 : found.value;
   integrand.exact_error = found.error + std::abs(found.value - integrand.exact);

@@ -73,6 +73,7 @@ CellResult run_cell(const Cell& cell, const Suite& suite, std::uint64_t cells_in
   };
   CellResult result = measure_cell(facts_of(cell, suite, cells_in_suite), draw);
   progress.advance(uncounted);
+  result.warnings.insert(result.warnings.end(), cell.warnings.begin(), cell.warnings.end());
   result.id = cell.id;
   result.integrand = cell.integrand->choice.id;
   result.estimator = cell.estimator->choice.id;

@@ -1,0 +1,133 @@
+"""Integrands, techniques and controls that a suite file writes as formulas."""
+import math
+
+import pytest
+
+DECAY = {"name": "decay", "domain": [[0, 1]], "f": "exp(-x1) / (1 + x1^2)", "exact": 0.52479714326027,
+         "techniques": [{"name": "tilted", "pdf": "exp(-x1)"},
+                        {"name": "tail", "pdf": "exp(-x1)", "sample": ["-log(1 - u1)"]}],
+         "controls": [{"name": "line", "f": "x1", "exact": 0.5}]}
+
+
+def suite_of(integrand, *estimators, **settings):
+    return {"samples": [64], "replicates": 1024, "samplers": ["independent"], "integrands": [integrand],
+            "estimators": list(estimators or ["plain"]), **settings}
+
+
+def cells_of(varbench, suite, status=0):
+    return {cell["estimator"]: cell for cell in varbench.report(suite, status=status)["cells"]}
+
+
+def simpson(f, low, high, steps=20_000):
+    weights = [1] + [4, 2] * (steps // 2 - 1) + [4, 1]
+    step = (high - low) / steps
+    return math.fsum(weight * f(low + i * step) for i, weight in enumerate(weights)) * step / 3
+
+
+def message_of(cell, code):
+    return " ".join(warning["message"] for warning in cell["warnings"] if warning["code"] == code)
+
+
+def test_each_technique_has_the_variance_of_its_pdf(varbench):
+    cells = cells_of(varbench, suite_of(DECAY, "plain", "importance", "mis", "control-variate"))
+    assert {cell["verdict"] for cell in cells.values()} == {"no-bias-found"} and len(cells) == 5
+    # `tail` loses the samples beyond 1, while `tilted` is normalised on the domain.
+    pdfs = {"plain": lambda x: 1, "importance(technique=tail)": lambda x: math.exp(-x),
+            "importance(technique=tilted)": lambda x: math.exp(-x) / (1 - math.exp(-1))}
+    for name, pdf in pdfs.items():
+        variance = simpson(lambda x: (math.exp(-x) / (1 + x * x))**2 / pdf(x), 0, 1) - DECAY["exact"]**2
+        measured = cells[name]["measurements"][0]["variance"]["value"]
+        assert 64 * measured == pytest.approx(variance, rel=4 * math.sqrt(2 / 1024))
+
+
+@pytest.mark.parametrize("integrand, exact", [
+    ({"domain": [["-inf", "inf"]], "f": "exp(-x1^2)"}, math.sqrt(math.pi)),
+    ({"domain": [[1, "inf"], ["-inf", 0]], "f": "exp(x2 - x1)"}, 1 / math.e),
+    ({"domain": [[0, "pi"]], "f": "sin(x1)"}, 2),
+    ({"dimension": 2, "f": ["exp(-8 * x1)", "x2 < x1"]}, (1 - 9 * math.exp(-8)) / 64),
+    ({"dimension": 12, "f": "prod(i, sqrt(x[i]))"}, (2 / 3)**12),
+])
+def test_a_computed_reference_is_within_its_stated_error(varbench, integrand, exact):
+    cell = cells_of(varbench, suite_of({"name": "f", **integrand}))["plain"]
+    assert abs(cell["exact"] - exact) <= cell["exact_error"] < 0.01 * exact
+    assert cell["verdict"] == "no-bias-found"
+
+
+def test_the_error_of_a_reference_is_carried_into_the_verdict(varbench):
+    # Every estimate is exact, so the reference's own error alone could make it look biased.
+    integrand = {"name": "f", "dimension": 12, "f": "prod(i, 2 * x[i])",
+                 "techniques": [{"name": "t", "pdf": "prod(i, 2 * x[i])", "sample": "sqrt(u[i])"}]}
+    [cell] = cells_of(varbench, suite_of(integrand, "importance")).values()
+    assert cell["verdict"] == "no-bias-found" and message_of(cell, "coarse-reference")
+    assert cell["bias_ruled_out"] * cell["exact"] >= cell["exact_error"] > abs(cell["exact"] - 1) > 1e-12
+    [cell] = cells_of(varbench, suite_of({**integrand, "exact": cell["exact"]}, "importance"), 1).values()
+    assert cell["verdict"] == "biased"
+
+
+@pytest.mark.parametrize("pdf, cause", [("x1", "its pdf integrates to about"),
+                                        ("1.5 * sqrt(x1)", "its samples do not follow its pdf")])
+def test_a_wrong_pdf_is_named_in_the_cells_that_use_it(varbench, pdf, cause):
+    integrand = {"name": "f", "dimension": 1, "f": "x1^2", "exact": "1 / 3",
+                 "techniques": [{"name": "right", "pdf": "2 * x1", "sample": ["sqrt(u1)"]},
+                                {"name": "wrong", "pdf": pdf, "sample": ["sqrt(u1)"]}]}
+    cells = cells_of(varbench, suite_of(integrand, "plain", "importance", "mis"), status=1)
+    blamed = {name for name, cell in cells.items() if message_of(cell, "wrong-pdf")}
+    assert blamed == {"importance(technique=wrong)", "mis"}
+    assert blamed == {name for name, cell in cells.items() if cell["verdict"] == "biased"}
+    assert f"technique 'wrong': {cause}" in message_of(cells["mis"], "wrong-pdf")
+
+
+def test_no_reference_rests_on_a_wrong_pdf(varbench):
+    bell = "exp(-((x1 - 0.3) / 1e-4)^2 / 2)"
+
+    def peak(scale):
+        technique = {"name": "t", "pdf": f"{scale} * {bell} / sqrt(2 * pi)",
+                     "sample": ["0.3 + 1e-4 * normal_quantile(u1)"]}
+        return suite_of({"name": "f", "dimension": 1, "f": bell, "techniques": [technique]}, "importance")
+
+    [cell] = cells_of(varbench, peak(1e4)).values()
+    assert abs(cell["exact"] - 1e-4 * math.sqrt(2 * math.pi)) <= cell["exact_error"] < 1e-9
+    error = varbench.refuses("run", varbench.write("s.json", peak(2e4)))
+    assert "no reference value can be computed with technique 't': its pdf integrates to" in error
+
+
+def test_a_tabulated_pdf_with_a_curved_edge_has_no_heavy_tail(varbench):
+    integrand = {"name": "f", "dimension": 2, "f": "x1 * x2 < 0.1", "exact": "0.1 + 0.1 * log(10)",
+                 "techniques": [{"name": "t", "pdf": "x1 * x2 < 0.1"}]}
+    [cell] = cells_of(varbench, suite_of(integrand, "importance", samples=[256])).values()
+    assert (cell["verdict"], cell["expected_bias"]) == ("no-bias-found", False)
+
+
+@pytest.mark.parametrize("pdf, status", [("(x2 < x1) / x1", 0), ("x2 < x1", 1)])
+def test_a_pdf_that_depends_on_an_earlier_stage_is_checked(varbench, pdf, status):
+    integrand = {"name": "f", "dimension": 2, "f": ["x1", "x2 < x1"], "exact": "1 / 3",
+                 "techniques": [{"name": "below", "pdf": pdf, "sample": ["u1 * x1"]}]}
+    [cell] = cells_of(varbench, suite_of(integrand, "importance"), status).values()
+    assert ("technique 'below' of stage 2" in message_of(cell, "wrong-pdf")) == bool(status)
+
+
+@pytest.mark.parametrize("changes, message", [
+    ({"f": "1 + sine(x1)"},
+     "f: column 5: unknown function 'sine'; did you mean 'sin'?\n  1 + sine(x1)\n      ^"),
+    ({"f": ["x1", "2 x1"]}, "f, stage 2: column 3: an operator is missing"),
+    ({"techniques": [{"name": "t", "pdf": "x1 - 0.1"}]}, "technique 't': the pdf is negative"),
+    ({"f": "1 / x1"}, "no reference value can be computed"),
+    ({"f": "x1 + " * 200_000 + "1"}, "over 1000000 characters"),
+    ({"f": "(" * 201 + "x1" + ")" * 201}, "nests over 200 levels"),
+    ({"f": "sum(i, 1, 1e9, x1)"}, "over 500000 steps"),
+    ({"dimension": 10_001}, "from 1 to 10000"),
+], ids=range(8))
+def test_a_mistake_or_a_limit_is_refused_with_its_place(varbench, changes, message):
+    suite = varbench.write("s.json", suite_of({"name": "f", "dimension": 1, "f": "x1", **changes}))
+    error = varbench.refuses("run", suite)
+    assert "s.json: integrands[0]" in error and message in error
+
+
+def test_the_example_is_sound_and_its_report_runs_again(varbench, root):
+    report = varbench.report(root / "examples/formulas/suite.json")
+    assert {cell["verdict"] for cell in report["cells"]} == {"no-bias-found"} and not report["skipped"]
+    assert not any(message_of(cell, "wrong-pdf") for cell in report["cells"])
+    fog = next(cell for cell in report["cells"] if cell["integrand"] == "fog")
+    assert fog["exact"] == pytest.approx(
+        simpson(lambda x: math.exp(-x - math.hypot(x - 2, 0.25)) / ((x - 2)**2 + 0.25**2), 0, 4), rel=1e-12)
+    assert varbench.report("report.json", output="again.json")["cells"] == report["cells"]
