@@ -143,13 +143,20 @@ Report baseline_from(const Value& top) {
   return report;
 }
 
+bool is_plausible_time(const Interval& seconds) {
+  return 0 < seconds.low && seconds.low <= seconds.value && seconds.value <= seconds.high;
+}
+
 bool is_plausible(const Measurement& measurement) {
   const ErrorSummary& errors = measurement.errors;
   return measurement.replicates > 0 && errors.standard_deviation >= 0 && !errors.largest.empty() &&
-         (!measurement.seconds || measurement.seconds->low > 0);
+         (!measurement.seconds || is_plausible_time(*measurement.seconds));
 }
 
 void check_baseline_cells(const Report& report) {
+  if (const auto& seconds = report.context.calibration_seconds; seconds && !is_plausible_time(*seconds)) {
+    throw InputError("calibration_seconds has impossible numbers");
+  }
   std::unordered_set<std::string_view> ids;
   for (const CellResult& cell : report.cells) {
     if (!ids.insert(cell.id).second) throw InputError("the cell '{}' stands twice", cell.id);

@@ -162,15 +162,16 @@ class ErrorTests {
       const double visible = visible_errors(level) * pool_evidence(sizes).error;
       if (visible < 2) result_.visible_rise = std::max(2 * visible / (2 - visible), tolerance_);
       if (!result_.visible_rise) {
-        result_.unjudged = "too noisy to show any rise in variance";
+        result_.unjudged = "too noisy to judge: no rise in variance would be sure to show";
       } else if (*result_.visible_rise > std::max(largest_useful_rise, tolerance_)) {
         result_.unjudged =
-            fmt::format("too noisy to show less than {:.3g} times the variance", 1 + *result_.visible_rise);
+            fmt::format("too noisy to judge: less than {:.3g} times the variance might not show",
+                        1 + *result_.visible_rise);
       }
     } else if (!has_replicates) {
-      result_.unjudged = "too noisy, with a single replicate";
+      result_.unjudged = "too noisy to judge: there is one replicate";
     } else if (pair_.after.verdict == Verdict::inconclusive) {
-      result_.unjudged = "too noisy, as no replicate hit f";
+      result_.unjudged = "too noisy to judge: no replicate hit f";
     }
   }
 

@@ -39,12 +39,16 @@ Evidence pool_evidence(std::span<const Evidence> sizes) {
 std::vector<Evidence> significant_evidence(std::span<const Evidence> sizes, double level) {
   std::vector<Evidence> found;
   if (sizes.empty()) return found;
-  if (const Evidence pooled = pool_evidence(sizes); is_significant(pooled, pooled_share * level)) {
-    found.push_back(pooled);
-  }
   const double single_level = (1 - pooled_share) * level / static_cast<double>(sizes.size());
   std::copy_if(sizes.rbegin(), sizes.rend(), std::back_inserter(found),
                [&](const Evidence& size) { return is_significant(size, single_level); });
+  if (const Evidence pooled = pool_evidence(sizes); is_significant(pooled, pooled_share * level)) {
+    // A mean over sizes that changed by different amounts would be true of none of them.
+    const bool alike = std::ranges::all_of(sizes, [&](const Evidence& size) {
+      return std::abs(size.change - pooled.change) <= 3 * size.change_error;
+    });
+    found.insert(alike ? found.begin() : found.end(), pooled);
+  }
   return found;
 }
 

@@ -25,8 +25,9 @@ struct Evidence {
 /// Of one or more sizes, weighted by their precision. `samples` is 0 for more than one.
 Evidence pool_evidence(std::span<const Evidence> sizes);
 
-/// The pooled evidence if it is significant, then that of each size which is significant on its own, the
-/// largest first. A loss at one size must not hide behind a gain at another. `level` counts both directions.
+/// The evidence of each size that is significant on its own, the largest first, and the pooled evidence if it
+/// is significant: before them if all sizes changed alike. A loss at one size must not hide behind a gain at
+/// another. `level` counts both directions.
 std::vector<Evidence> significant_evidence(std::span<const Evidence> sizes, double level);
 
 /// The difference that the pooled test catches 95% of the time, in units of the pooled error.

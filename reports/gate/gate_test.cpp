@@ -66,6 +66,20 @@ TEST(Gate, ALossAtOneSizeDoesNotHideBehindAGainAtAnother) {
   EXPECT_THAT(comparison.cells[0].changes[0].message, HasSubstr("at N = 64"));
 }
 
+TEST(Gate, SizesThatChangedDifferentlyAreNotAveraged) {
+  // The standard deviation goes from 0 to 1 / sqrt(64) at the largest size.
+  const Comparison comparison =
+      compare(report_of_draws(normal_replicates(1, 0)), report_of_draws(normal_replicates(1, 1)));
+  EXPECT_THAT(comparison.cells[0].changes[0].message,
+              HasSubstr("at N = 64, to a relative standard deviation of 1.2"));
+}
+
+TEST(Gate, ASpreadThatTheToleranceAllowsIsNoTail) {
+  const Report before = report_of_draws(normal_replicates(1, 1));
+  EXPECT_THAT(gate_changes(before, report_of_draws(normal_replicates(1, 3, 2)), {.tolerance = 10}),
+              IsEmpty());
+}
+
 TEST(Gate, WorksAtAnyMagnitude) {
   for (const double unit : {1e-170, 1e170}) {
     const auto report = [&](double mean, double spread, int seed) {
@@ -166,6 +180,9 @@ TEST(Gate, CellsThatFailOrGoMissingFailAndNewOnesPass) {
   EXPECT_THAT(gate_changes(two, one), ElementsAre("worse missing"));
   EXPECT_TRUE(compare(two, one, {.filters = {"f/*"}}).passed());
   EXPECT_THAT(comparison_text(compare(one, two), ""), HasSubstr("Passed: 2 cells, 0 regressed, 1 new."));
+  Report moved = two;
+  for (Measurement& measurement : moved.cells[0].measurements) ++measurement.samples;
+  EXPECT_THAT(gate_changes(two, moved), ElementsAre("worse missing"));
   two.cells.pop_back();
   EXPECT_THAT([&] { compare(one, two); }, throws_with("no cell in common"));
 }
@@ -206,6 +223,19 @@ TEST(Baseline, KeepsTheCurvesAndItsOwnText) {
   // A fortieth of the standard error, which is 1 / sqrt(64 x 256).
   EXPECT_NEAR(kept.bias->low, report.cells[0].measurements[2].bias->low, 1.0 / 128 / 40);
   EXPECT_EQ(baseline_text(read), baseline_text(report));
+}
+
+TEST(Baseline, ItsRoundingIsNoChangeEvenWithoutATolerance) {
+  CellFacts facts = made_up_facts(1, {16}, 4096);
+  facts.bias_tolerance = 0;
+  for (int step = 0; step < 40; ++step) {
+    facts.deterministic = step % 2 == 0;
+    Report report;
+    const double error = 1e-14 * std::pow(1.7, step);
+    report.cells.push_back(
+        measure_cell(facts, normal_replicates(1 + error, facts.deterministic ? 0 : error)));
+    EXPECT_THAT(gate_changes(report, report), IsEmpty()) << error;
+  }
 }
 
 TEST(Baseline, EveryTruncationAndANewerVersionAreRefused) {

@@ -42,10 +42,17 @@ std::vector<const CellComparison*> cells_with(const Comparison& comparison, Outc
   return cells;
 }
 
+/// Among a cell's regressions, a gain is marked as one.
+std::string change_text(const CellComparison& cell, const Change& change) {
+  const bool is_gain = !change.worse && change.aspect != Aspect::added;
+  return is_gain && cell.regressed() ? "better: " + change.message : change.message;
+}
+
 std::string findings_of(const CellComparison& cell) {
   if (cell.changes.empty()) return cell.unjudged;
-  std::vector<std::string_view> messages(cell.changes.size());
-  std::ranges::transform(cell.changes, messages.begin(), &Change::message);
+  std::vector<std::string> messages(cell.changes.size());
+  std::ranges::transform(cell.changes, messages.begin(),
+                         [&](const Change& change) { return change_text(cell, change); });
   return fmt::format("{}", fmt::join(messages, "; "));
 }
 
@@ -141,7 +148,7 @@ std::string comparison_text(const Comparison& comparison, std::string_view rerun
         }
         text += fmt::format("  {}\n", escape_terminal(cell.id));
         for (const Change& change : cell.changes)
-          text += fmt::format("    {}\n", escape_terminal(change.message));
+          text += fmt::format("    {}\n", escape_terminal(change_text(cell, change)));
         if (const std::string command = rerun_command(cell, rerun); !command.empty()) {
           text += fmt::format("    rerun: {}\n", command);
         }
@@ -149,6 +156,7 @@ std::string comparison_text(const Comparison& comparison, std::string_view rerun
       [&](const std::string& more) { text += more.empty() ? "\n" : fmt::format("  {}\n\n", more); });
   if (const std::string sensitivity = sensitivity_of(comparison.cells); !sensitivity.empty())
     text += sensitivity + "\n";
+  if (!comparison.passed()) text += "To accept these changes, rewrite the baseline with --update.\n";
   return text + headline_of(comparison) + ".\n";
 }
 

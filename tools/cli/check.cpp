@@ -140,13 +140,26 @@ int update_baseline(const Arguments& arguments, const Registries& registries) {
   return sound ? exit_fine : exit_finding;
 }
 
+std::optional<double> tolerance_given(const Arguments& arguments, const char* name) {
+  // Told only to give a number, one would write 5 for 5%, and let nearly everything pass.
+  if (const auto text = arguments.text(name); text && text->ends_with('%')) {
+    throw InputError("{} is '{}'; give a fraction, such as 0.05 for 5%", name, *text);
+  }
+  return arguments.number(name, 0, 1000);
+}
+
 int check_baseline(const Arguments& arguments, const Registries& registries) {
   GateOptions options{.filters = arguments.texts("--filter"), .time = arguments.has("--time")};
-  options.tolerance = arguments.number("--tolerance", 0, 1000).value_or(options.tolerance);
-  options.time_tolerance = arguments.number("--time-tolerance", 0, 1000).value_or(options.time_tolerance);
+  options.tolerance = tolerance_given(arguments, "--tolerance").value_or(options.tolerance);
+  options.time_tolerance = tolerance_given(arguments, "--time-tolerance").value_or(options.time_tolerance);
   if (arguments.has("--time-tolerance") && !options.time)
     throw InputError("--time-tolerance needs --time; add it");
-  const Report baseline = read_baseline(*arguments.text("BASELINE"));
+  const std::string baseline_path = *arguments.text("BASELINE");
+  if (std::error_code error; !std::filesystem::exists(baseline_path, error) && !error) {
+    throw InputError("there is no baseline '{}'; check the path, or make one with --update --suite SUITE",
+                     baseline_path);
+  }
+  const Report baseline = read_baseline(baseline_path);
 
   Report current;
   if (const auto path = arguments.text("CURRENT")) {
