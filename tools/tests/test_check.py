@@ -1,4 +1,6 @@
 """`varbench check`, as a user's CI would call it."""
+import json
+import re
 import shlex
 import subprocess
 from xml.etree import ElementTree
@@ -49,16 +51,64 @@ def test_a_regression_is_told_in_every_format_with_a_command_that_shows_it_again
     again = subprocess.run(shlex.split(command), cwd=varbench.folder, capture_output=True, text=True)
     assert again.returncode == 1 and "Failed: 1 cell, 1 regressed" in again.stdout
     check(varbench, worse, "--tolerance", 0.25)
+    assert "0.05 for 5%" in varbench.refuses("check", "base.json", "--tolerance", "25%")
+
+
+def test_the_command_from_two_reports_runs_the_cell_again(varbench):
+    update(varbench, suite())
+    varbench.report(suite("1.1 * x1^2 - 0.1/3", replicates=4096))
+    command = varbench("check", "base.json", "report.json", status=1).stdout.split("rerun: ")[1].splitlines()[0]
+    assert "variance +21.0%" in varbench(*shlex.split(command)[1:], status=1).stdout
 
 
 @pytest.mark.parametrize("changed, finding", [
     (suite("1.001 * x1^2"), "relative bias went from"),
     (suite("sqrt(x1 - 0.01)"), "now fails"),
+    # Spikes of either sign, which some 130 of the cell's 327,680 samples hit.
+    (suite("x1^2 + 1e3 * ((x1 < 2e-4) - (x1 > 1 - 2e-4))"), "new heavy tail"),
     (suite(samplers=["sobol"]), "has gone missing"),
 ])
 def test_what_fails_the_gate(varbench, changed, finding):
     update(varbench, suite())
     assert finding in check(varbench, changed, status=1)
+
+
+def test_a_variance_that_rises_from_zero_fails(varbench):
+    update(varbench, suite("1/3"))
+    assert "variance rose from zero at N = 64" in check(varbench, suite(), status=1)
+
+
+def test_more_evaluations_fail_even_where_the_variance_falls(varbench):
+    def roulette(q):
+        return suite(estimators=[{"use": "roulette", "name": "r", "q": q}], samplers=["independent"])
+
+    update(varbench, roulette(0.5))
+    # It goes on 75% of the time instead of 50%.
+    text = check(varbench, roulette(0.25), status=1)
+    assert float(re.search(r"evaluations \+([\d.]+)%", text)[1]) == pytest.approx(50, abs=1.5)
+    assert "better: variance" in text and "--update" in text
+
+
+def test_hard_cells_get_honest_verdicts_and_the_gate_says_which_it_cannot_judge(varbench):
+    cases = {"heavy": ("x1^-0.75", 4), "light": ("x1^-0.25", "4/3"), "never": ("x1 < 1e-12", 1e-12),
+             "constant": ("0.1", 0.1)}
+    hard = suite(samplers=["independent"])
+    hard["integrands"] = [suite(f, exact, name)["integrands"][0] for name, (f, exact) in cases.items()]
+    update(varbench, hard)
+    text = check(varbench, hard, "--seed", 2, "-o", "today.json", "--junit", "gate.xml")
+
+    strict = json.loads((varbench.folder / "today.json").read_text(), parse_constant=pytest.fail)
+    found = {cell["integrand"]: [cell["verdict"], *(warning["code"] for warning in cell["warnings"])]
+             for cell in strict["cells"]}
+    assert found["heavy"] == ["inconclusive", "heavy-tail"]
+    assert found["light"][0] == "no-bias-found" and "heavy-tail" not in found["light"]
+    assert found["never"] == ["inconclusive", "rare-event"]
+    assert found["constant"] == ["no-bias-found", "zero-variance"]
+
+    assert "heavy/plain/independent: too noisy to judge" in text and "2 not judged" in text
+    assert "The smallest change that could be seen" in text
+    skipped = ElementTree.parse(varbench.folder / "gate.xml").findall("testsuite/testcase[skipped]")
+    assert [case.get("name") for case in skipped] == ["heavy/plain/independent", "never/plain/independent"]
 
 
 def test_improvements_and_new_cells_pass(varbench):
@@ -75,7 +125,7 @@ def test_a_filtered_update_keeps_the_other_cells(varbench):
 
 
 def test_a_useless_baseline_is_never_a_pass(varbench):
-    assert "base.json" in varbench.refuses("check", "base.json")
+    assert "no baseline 'base.json'" in varbench.refuses("check", "base.json")
     assert "--suite" in varbench.refuses("check", "base.json", "--update")
     text = update(varbench, suite())
     assert "not a complete" in varbench.refuses("check", varbench.write("cut.json", text[:-30]))
@@ -100,9 +150,20 @@ def test_times_need_a_timed_baseline_from_this_cpu(varbench):
     for size in baseline["cells"][0]["sizes"]:
         size[8:] = [1e-12] * 3
     assert "time ×" in varbench("check", varbench.write("fast.json", baseline), "--time", status=1).stdout
-    baseline["context"]["cpu"] = "another"
+    baseline["context"]["build_type"] = "another"
+    assert "build types" in varbench.refuses("check", varbench.write("far.json", baseline), "--time")
+    baseline["context"].update(cpu="another", vector_width=1)
     assert "different CPUs" in varbench.refuses("check", varbench.write("far.json", baseline), "--time")
     varbench("check", "far.json")
+
+
+def test_a_baseline_of_version_1_opens_whole(varbench, root):
+    fixture = root / "tools/tests/data/baseline-v1.json"
+    old = json.loads(fixture.read_text())
+    # Written again from what was read, it has lost nothing. It holds a cell that fails.
+    varbench("check", "copy.json", fixture, "--update", "--time", status=1)
+    assert varbench.read("copy.json") == old
+    assert "Passed: 8 cells" in varbench("check", fixture).stdout
 
 
 def test_a_baseline_moves_with_the_point_files_that_it_names(varbench):
