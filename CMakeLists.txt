@@ -3,8 +3,8 @@ project(varbench VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Measures the bias, variance and efficiency of Monte Carlo estimators")
 
 set(VARBENCH_ARCH native CACHE STRING "The CPU to build for, as -march takes it: native, x86-64-v3, ...")
-option(VARBENCH_TESTS "Build the tests and the examples" OFF)
-option(VARBENCH_BENCHMARKS "Build the benchmarks, the peer comparisons (GSL) and the calibration" OFF)
+option(VARBENCH_TESTS "Build the tests, the calibration and the examples" OFF)
+option(VARBENCH_BENCHMARKS "Build the benchmarks and the peer comparisons (GSL)" OFF)
 option(VARBENCH_WERROR "Treat warnings as errors" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build" FORCE)

@@ -10,11 +10,6 @@ varbench_add_program(varbench-bench tools/bench/kernels.cpp)
 varbench_add_program(varbench-peers tools/bench/peers.cpp)
 target_link_libraries(varbench-peers PRIVATE GSL::gsl)
 
-file(GLOB calibration_sources CONFIGURE_DEPENDS tools/calibration/*.cpp)
-if(calibration_sources)
-  varbench_add_program(varbench-calibration ${calibration_sources})
-endif()
-
 # tools/fuzz links and runs these. They are compiled here so that they are linted, and cannot fall behind.
 file(GLOB_RECURSE fuzz_sources CONFIGURE_DEPENDS core/*_fuzz.cpp integrands/*_fuzz.cpp estimators/*_fuzz.cpp
      reports/*_fuzz.cpp)

@@ -16,3 +16,11 @@ foreach(source IN LISTS varbench_test_sources)
   endif()
   target_sources(${target} PRIVATE ${source})
 endforeach()
+
+file(GLOB calibration_sources CONFIGURE_DEPENDS tools/calibration/*.cpp)
+add_executable(varbench-calibration ${calibration_sources})
+varbench_own_target(varbench-calibration)
+target_link_libraries(varbench-calibration PRIVATE varbench)
+add_test(NAME Calibration.Power COMMAND varbench-calibration 10 verdicts power)
+add_test(NAME Calibration.FalseAlarms COMMAND varbench-calibration 3 coverage tools/calibration/hard.json
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
