@@ -57,7 +57,8 @@ def test_a_regression_is_told_in_every_format_with_a_command_that_shows_it_again
 def test_the_command_from_two_reports_runs_the_cell_again(varbench):
     update(varbench, suite())
     varbench.report(suite("1.1 * x1^2 - 0.1/3", replicates=4096))
-    command = varbench("check", "base.json", "report.json", status=1).stdout.split("rerun: ")[1].splitlines()[0]
+    text = varbench("check", "base.json", "report.json", status=1).stdout
+    command = text.split("rerun: ")[1].splitlines()[0]
     assert "variance +21.0%" in varbench(*shlex.split(command)[1:], status=1).stdout
 
 
