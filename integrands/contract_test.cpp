@@ -66,7 +66,10 @@ ContractFaults technique_faults(const Integrand& integrand) {
   for_stage_states(integrand, [&](const Stage& stage, const std::vector<double>& state, Key key) {
     for (const Technique& technique : with_base_technique(stage)) {
       if (technique.warp->is_identity()) continue;
-      const TechniqueEvidence evidence = check_technique(stage, technique, state, key, {.samples = 1 << 15});
+      TechniqueEvidence evidence = check_technique(stage, technique, state, key, {.samples = 1 << 15});
+      // Other points seldom fall under a thin pdf, so its integral takes more of them.
+      if (evidence.integral_error > 0.03)
+        evidence = check_technique(stage, technique, state, key, {.samples = 1 << 18});
       const auto report = [&](const std::string& fault) { faults.push_back(technique.name + ": " + fault); };
       if (const auto fault = evidence.fault(contract_level)) report(*fault);
       if (evidence.integral_error > 0.03)

@@ -138,7 +138,7 @@ IntegrandEntry cornell_box() {
               "One pixel of the Cornell box. The light technique misses the walls, so averaging is too dark.",
           .formula =
               "albedo cos(theta) / pi times the fixed radiance of the first surface met, on the hemisphere",
-          .tags = {"rendering", "discontinuous", "peaked"},
+          .tags = {"rendering", "discontinuous", "peaked", "partial-coverage"},
           .options = {{"x", "From the picture's left edge, at 0, to its right one, at 1.", 0.82},
                       {"y", "From its top edge, at 0, to its bottom one, at 1.", 0.78},
                       {"channel", "red, green or blue.", "green"}},

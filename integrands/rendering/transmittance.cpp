@@ -36,7 +36,7 @@ IntegrandEntry transmittance() {
       .summary = "One less the transmittance of a layered cloud, summed over where the beam is stopped.",
       .formula =
           "s(x1) exp(-(integral of s up to x1)) on [0, 1], with s(t) = density (1 + variation sin(6 pi t))",
-      .tags = {"rendering", "smooth"},
+      .tags = {"rendering", "one-dimensional", "smooth"},
       .options = {{"density", "The mean density, and so the optical depth.", 3},
                   {"variation", "How far the density strays from its mean, as a share of it.", 0.5}},
       .make = make_transmittance};
