@@ -62,7 +62,7 @@ int run_render(const Arguments& arguments, const Registries& registries) {
 Command render_command() {
   return {
       .name = "render",
-      .summary = "Draws the Cornell box with each estimator, beside the exact picture",
+      .summary = "Draw the Cornell box with each estimator, beside the exact picture",
       .parameters =
           {{.name = "SCENE", .help = "cornell-box", .required = true},
            {.name = "-o,--output", .value = "DIR", .help = "The folder for the pictures", .required = true},

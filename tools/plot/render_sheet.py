@@ -71,7 +71,7 @@ def main(data: Path, arguments: list[str]) -> None:
     sheet = Sheet(1 + len(figures["estimators"]))
     maps_top = HEADING + PANEL + GAP
 
-    sheet.heading(GAP, 0, "Exact", f"others: {figures['samples']} samples, {figures['sampler']}")
+    sheet.heading(GAP, 0, "Exact", f"the others: N = {figures['samples']}, {figures['sampler']}")
     sheet.picture(GAP, HEADING, target.with_name(figures["exact"]["picture"]))
     sheet.error_key(maps_top, figures["error_maps"]["relative_limit"], figures["error_maps"]["colours"])
     for panel, estimator in enumerate(figures["estimators"], start=1):
@@ -80,5 +80,5 @@ def main(data: Path, arguments: list[str]) -> None:
         sheet.picture(left, top + HEADING, target.with_name(estimator["picture"]))
         sheet.picture(left, top + maps_top, target.with_name(estimator["error_map"]))
         bias, rmse = (estimator[name] / figures["exact"]["mean"] for name in ("bias", "rmse"))
-        sheet.text(left, top + ROW - FOOTING // 2, f"bias {bias:+.1%}    RMSE {rmse:.1%}", 15)
+        sheet.text(left, top + ROW - FOOTING // 2, f"bias {bias:+.2%}    RMSE {rmse:.1%}".replace("-", "−"), 15)
     sheet.figure.savefig(target, dpi=128 if figures["size"] > PANEL else 64)
