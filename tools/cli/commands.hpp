@@ -7,6 +7,8 @@
 namespace varbench {
 
 // Each is defined in the file of its name.
+Command list_command();
+Command describe_command();
 Command run_command();
 Command merge_command();
 Command show_command();
@@ -17,8 +19,8 @@ Command analyze_command();
 
 /// In the order of the help.
 inline std::vector<Command> all_commands() {
-  return {run_command(),    show_command(),    plot_command(), check_command(),
-          render_command(), analyze_command(), merge_command()};
+  return {list_command(),  describe_command(), run_command(),     show_command(), plot_command(),
+          check_command(), render_command(),   analyze_command(), merge_command()};
 }
 
 }  // namespace varbench

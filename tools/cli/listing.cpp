@@ -1,0 +1,77 @@
+#include "varbench/tools/cli/listing.hpp"
+
+#include <cmath>
+
+#include "varbench/estimators/registries.hpp"
+#include "varbench/suites/suite.hpp"
+
+namespace varbench {
+namespace {
+
+/// JSON has no infinity.
+Value variance_fact(std::optional<double> variance) {
+  if (!variance) return {};
+  return std::isinf(*variance) ? Value("infinite") : Value(*variance);
+}
+
+Value technique_facts(const Integrand& integrand) {
+  Value::List techniques;
+  for (const std::string& name : integrand.technique_names()) {
+    bool covers = true;
+    std::optional<double> variance;
+    for (const Stage& stage : integrand.stages) {
+      const Technique* technique = stage.find_technique(name);
+      if (technique == nullptr) continue;
+      covers = covers && technique->covers;
+      if (!integrand.is_staged()) variance = technique->variance;
+    }
+    techniques.emplace_back(
+        Value::Object{{"name", name}, {"covers", covers}, {"variance", variance_fact(variance)}});
+  }
+  return techniques;
+}
+
+template <class Entry>
+Listed listed_entry(const Entry& entry) {
+  Listed item{.kind = std::string(Entry::kind), .name = entry.name, .summary = entry.summary};
+  if constexpr (requires { entry.options; }) item.options = entry.options;
+  if constexpr (requires { entry.formula; }) {
+    item.formula = entry.formula;
+    item.tags = entry.tags;
+  }
+  return item;
+}
+
+}  // namespace
+
+std::vector<Listed> everything_listed(const Registries& registries) {
+  std::vector<Listed> items;
+  const auto add_all = [&](const auto& registry) {
+    for (const auto& entry : registry) items.push_back(listed_entry(entry));
+  };
+  add_all(registries.integrands);
+  add_all(registries.estimators);
+  add_all(registries.heuristics);
+  add_all(registries.samplers);
+  for (const std::string& name : built_in_suite_names()) {
+    items.push_back({"suite", name, to_text(read_suite(name).value["description"])});
+  }
+  return items;
+}
+
+Value integrand_facts(const Value& entry, const Registries& registries) {
+  const Integrand integrand = registries.make_integrand(registries.integrands.choose(entry));
+  Value::List controls;
+  controls.reserve(integrand.controls.size());
+  for (const Control& control : integrand.controls) controls.emplace_back(control.name);
+  return Value::Object{{"id", integrand.id},
+                       {"dimension", integrand.dimension()},
+                       {"stages", integrand.stages.size()},
+                       {"exact", integrand.exact},
+                       {"exact_error", integrand.exact_error},
+                       {"variance", variance_fact(integrand.variance)},
+                       {"techniques", technique_facts(integrand)},
+                       {"controls", controls}};
+}
+
+}  // namespace varbench
