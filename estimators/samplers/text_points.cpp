@@ -4,6 +4,7 @@
 #include <string>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/text_lines.hpp"
 #include "varbench/estimators/samplers/point_table.hpp"
 
 namespace varbench {
@@ -36,12 +37,8 @@ struct PointLine {
   bool has_comment;
 };
 
-/// Takes a line off the front of `text`. It may end in LF, CRLF or CR.
 PointLine take_point_line(std::string_view& text) {
-  const auto end = std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; });
-  const std::string_view line = text.substr(0, end - text.begin());
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
+  const std::string_view line = take_line(text);
   const std::size_t comment = line.find('#');
   if (comment != std::string_view::npos && starts_with_missing_value(line.substr(comment)))
     return {line, false};
@@ -99,9 +96,7 @@ void replace_decimal_commas(std::string& line) {
 double parse_coordinate(std::string_view field) {
   const LeadingNumber number = leading_number(field);
   if (!number.is_whole_field) {
-    std::string shown(field.substr(0, 40));
-    std::ranges::replace_if(shown, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-    throw InputError("'{}' is not a number; keep only coordinates below the headings", shown);
+    throw InputError("'{}' is not a number; keep only coordinates below the headings", shown_field(field));
   }
   if (!(number.value >= 0 && number.value <= 1)) {
     throw InputError(
@@ -185,8 +180,7 @@ PointTable parse_text_points(std::string_view text) {
     throw InputError(
         "this is neither UTF-8 text nor a .npy file; save it as one of them, not as UTF-16 or .npz");
   }
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; text.starts_with(mark))
-    text.remove_prefix(mark.size());
+  if (text.starts_with(utf8_byte_order_mark)) text.remove_prefix(utf8_byte_order_mark.size());
   TextPointReader reader(!has_decimal_points(text));
   std::size_t line = 0;
   try {

@@ -6,13 +6,6 @@
 #include "varbench/core/error.hpp"
 
 namespace varbench {
-namespace {
-
-constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
-constexpr bool ends_line(char letter) { return letter == '\n' || letter == '\r'; }
-
-}  // namespace
 
 bool DelimitedText::next_row() {
   if (rest_.empty()) return false;
@@ -20,7 +13,7 @@ bool DelimitedText::next_row() {
   fields_.clear();
   unescaped_.clear();
   // Files that were joined have one at each seam.
-  if (rest_.starts_with(byte_order_mark)) rest_.remove_prefix(byte_order_mark.size());
+  if (rest_.starts_with(utf8_byte_order_mark)) rest_.remove_prefix(utf8_byte_order_mark.size());
   for (;;) {
     if (fields_.size() == max_table_columns) {
       throw InputError("the row has over {} fields, which is the limit; give each estimate its own row",
@@ -69,13 +62,6 @@ std::string_view DelimitedText::quoted_field() {
   return field;
 }
 
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line(text.begin(), std::ranges::find_if(text, ends_line));
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : text.empty() ? 0 : 1);
-  return line;
-}
-
 std::size_t count_line_ends(std::string_view text) {
   std::size_t count = 0;
   char previous = 0;
@@ -87,7 +73,7 @@ std::size_t count_line_ends(std::string_view text) {
 }
 
 std::string_view visible_part(std::string_view text) {
-  constexpr std::array<std::string_view, 4> unseen{" ", "\t", "\xC2\xA0", byte_order_mark};
+  constexpr std::array<std::string_view, 4> unseen{" ", "\t", "\xC2\xA0", utf8_byte_order_mark};
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view blank : unseen) {
@@ -96,12 +82,6 @@ std::string_view visible_part(std::string_view text) {
     }
   }
   return text;
-}
-
-std::string shown_field(std::string_view field) {
-  std::string shown(field.substr(0, 40));
-  std::ranges::replace_if(shown, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-  return shown;
 }
 
 }  // namespace varbench

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "varbench/core/text_lines.hpp"
+
 namespace varbench {
 
 /// A spreadsheet's width, as empty columns are saved too.
@@ -43,15 +45,9 @@ class DelimitedText {
   std::deque<std::string> unescaped_;
 };
 
-/// Takes a line off the front of `text`. It may end in LF, CRLF or CR.
-std::string_view take_line(std::string_view& text);
-
 std::size_t count_line_ends(std::string_view text);
 
 /// Without the spaces, no-break spaces and byte-order marks around it, none of which an editor shows.
 std::string_view visible_part(std::string_view text);
-
-/// A field as a message may show it: short, and without control characters.
-std::string shown_field(std::string_view field);
 
 }  // namespace varbench
