@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "varbench/estimators/allot.hpp"
@@ -14,6 +15,16 @@ namespace {
 constexpr std::size_t most_predicted_strata = 4096;
 /// A pilot can miss all of a stratum's spread, so each keeps this much of its proportional share.
 constexpr double least_neyman_share = 0.1;
+
+/// In multiples of a power of two, but for one count. That costs next to no variance, suits nets, and makes
+/// sizes recur, where a lattice would otherwise be constructed for each stratum of each replicate.
+std::vector<Count> allot_coarsely(Count total, std::span<const double> shares) {
+  const Count unit = std::bit_floor(std::max<Count>(total / shares.size() / 32, 1));
+  std::vector<Count> counts = allot(total / unit, shares);
+  for (Count& count : counts) count *= unit;
+  *std::ranges::max_element(counts) += total % unit;
+  return counts;
+}
 
 /// A stratum's pilot samples, as deviations from the first of them.
 struct PilotSums {
@@ -48,7 +59,7 @@ class StratifiedRun final : public Run {
   }
 
   Estimate estimate(Key key) override {
-    if (!pilot_counts_.empty()) counts_ = allot(estimating_, neyman_shares(side_.start(key)));
+    if (!pilot_counts_.empty()) counts_ = allot_coarsely(estimating_, neyman_shares(side_.start(key)));
     Tally tally;
     const auto add = [this, &tally](int count, double* values, std::span<const StratumBlocks::Piece> pieces) {
       for (const StratumBlocks::Piece& piece : pieces) {
@@ -88,8 +99,13 @@ class StratifiedRun final : public Run {
     });
     std::vector<double> shares(strata.size());
     std::ranges::transform(strata, shares.begin(), &PilotSums::deviation);
+    // A few samples often miss a jump, so each stratum gets one more, with the mean variance of all.
+    double pooled = 0;
+    for (std::size_t i = 0; i < shares.size(); ++i) pooled += shares[i] / shares_[i] * shares[i];
+    if (!(pooled > 0)) return shares_;
+    const double unseen = std::sqrt(pooled / (pilot_counts_[0] - 1));
+    for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = std::hypot(shares[i], unseen * shares_[i]);
     const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
-    if (total == 0) return shares_;
     for (std::size_t i = 0; i < shares.size(); ++i) {
       shares[i] = std::max(shares[i] / total, least_neyman_share * shares_[i]);
     }
