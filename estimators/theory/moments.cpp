@@ -14,6 +14,8 @@ constexpr Count cells_at_once = 4096;
 QuadratureSettings settings_for(int dimension, Effort effort) {
   const double passable = prediction_tolerance / 2;
   QuadratureSettings settings{.dimension = dimension, .passable = passable};
+  // Each point runs all later stages, so a vain attempt costs many times more.
+  if (effort.nested) settings.patience = 2;
   if (effort.nested && dimension < 2) {
     settings.divisions = effort.thorough ? 64 : 8;
     settings.tolerance = 1e-7;

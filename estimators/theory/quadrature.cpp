@@ -55,7 +55,8 @@ class AdaptiveQuadrature {
         aims[k] = std::max(tolerance * integral.absolute,
                            settings_.negligible.empty() ? 0 : settings_.negligible[k]);
         result.converged = result.converged && integral.error <= aims[k];
-        hopeless = hopeless || (hurries && integral.error * spent_ > 10 * aims[k] * settings_.budget);
+        hopeless = hopeless ||
+                   (hurries && integral.error * spent_ > settings_.patience * aims[k] * settings_.budget);
         // Where only a probe has seen f, the integral of |f| is still 0.
         aims[k] = std::max({aims[k], 1e-16 * integral.error, std::numeric_limits<double>::min()});
       }

@@ -24,6 +24,8 @@ struct QuadratureSettings {
   /// For callers in a hurry, as a curved jump gains only one digit for ten times the work. If above 0, then
   /// after a twentieth of the budget this error will do, and work stops if it is out of reach at that rate.
   double passable = 0;
+  /// How many times the budget that rate may call for before work stops. An error often drops late.
+  double patience = 10;
   /// For each integral, if not empty: an error that is small enough whatever the tolerance.
   std::vector<double> negligible = {};
   /// Evaluations that refinement may spend, beyond the 17^dimension of each starting cell.
