@@ -23,7 +23,7 @@ std::vector<double> given_counts(const Options& options) {
     return {};
   }
   std::vector<double> counts = options.numbers("allocation");
-  if (std::ranges::min(counts) <= 0 || std::ranges::max(counts) > 1e15) {
+  if (counts.empty() || std::ranges::min(counts) <= 0 || std::ranges::max(counts) > 1e15) {
     options.reject("allocation", "give every stratum a count above 0 and at most 1e15");
   }
   return counts;

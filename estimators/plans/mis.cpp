@@ -32,7 +32,12 @@ void check_mis_options(const Options& options) {
     const std::vector<std::string> names = options.texts("techniques");
     const std::string target = options.text("compensate");
     if (std::ranges::count(names, target) == 0) options.reject("compensate", "list it in `techniques` too");
-    if (names.size() == 1) {
+    const std::vector<double> shares = options.numbers("shares");
+    bool has_other = false;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      has_other = has_other || (names[i] != target && (i >= shares.size() || shares[i] != 0));
+    }
+    if (!has_other) {
       options.reject("compensate",
                      "not every technique can be compensated: add one that covers what is cut away");
     }
