@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cmath>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,30 @@ inline std::shared_ptr<const Sampler> test_sampler(std::string_view entry) {
 
 inline std::shared_ptr<const Estimator> test_estimator(std::string_view entry, const Integrand& integrand) {
   return test_registries().make_estimator(test_registries().estimators.choose(test_entry(entry)), integrand);
+}
+
+/// Counts the points that reach the function that it wraps.
+class CountingFunction final : public StageFunction {
+ public:
+  explicit CountingFunction(std::shared_ptr<const StageFunction> inner) : inner_(std::move(inner)) {}
+
+  void evaluate(int count, ConstColumns state, ConstColumns x, StageValues out) const override {
+    points += count;
+    inner_->evaluate(count, state, x, out);
+  }
+
+  mutable std::atomic<int> points = 0;
+
+ private:
+  std::shared_ptr<const StageFunction> inner_;
+};
+
+inline int points_seen(const Stage& stage) {
+  return dynamic_cast<const CountingFunction&>(*stage.function).points;
+}
+
+inline Estimate estimate_once(std::string_view entry, const Integrand& integrand, Count samples) {
+  return test_estimator(entry, integrand)->prepare(*test_sampler("independent"), samples)->estimate(Key(1));
 }
 
 /// The moments of replicates, with their standard errors.

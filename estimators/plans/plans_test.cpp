@@ -1,4 +1,3 @@
-#include <atomic>
 #include <numeric>
 
 #include "varbench/estimators/allot.hpp"
@@ -22,22 +21,6 @@ Technique box_technique(std::string name, double low, double high) {
   return tabulated_technique(std::move(name), Domain::cube(1), table);
 }
 
-/// Counts the points that reach the function that it wraps.
-class CountingFunction final : public StageFunction {
- public:
-  explicit CountingFunction(std::shared_ptr<const StageFunction> inner) : inner_(std::move(inner)) {}
-
-  void evaluate(int count, ConstColumns state, ConstColumns x, StageValues out) const override {
-    points += count;
-    inner_->evaluate(count, state, x, out);
-  }
-
-  mutable std::atomic<int> points = 0;
-
- private:
-  std::shared_ptr<const StageFunction> inner_;
-};
-
 /// x1 + x1 (x2 + x2 x3 x1), whose integral is 1/2 + 1/4 + 1/12. The state carries x1 to the last stage.
 Integrand three_stage_polynomial() {
   const auto first = []<class Real>(Point<Real>, Point<Real> x, Output<Real> next) {
@@ -60,12 +43,6 @@ Integrand three_stage_polynomial() {
 
 Integrand one_stage(std::shared_ptr<const StageFunction> function, std::vector<Technique> techniques = {}) {
   return {.stages = {bounded_stage(Domain::cube(1), std::move(function), std::move(techniques))}};
-}
-
-int points_seen(const Stage& stage) { return dynamic_cast<const CountingFunction&>(*stage.function).points; }
-
-Estimate estimate_once(std::string_view entry, const Integrand& integrand, Count samples) {
-  return test_estimator(entry, integrand)->prepare(*test_sampler("independent"), samples)->estimate(Key(1));
 }
 
 TEST(Executor, EveryNestingIsUnbiasedOnThreeStagesWithEverySampler) {
