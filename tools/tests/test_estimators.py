@@ -17,7 +17,8 @@ SMALL = {"samples": 64, "replicates": 8, "samplers": "independent"}
     ({"use": "mis", "shares": [0, 0]}, "not all 0"),
     ({"use": "mis-optimal", "shares": [1, -1]}, "from 0 to"),
     ({"use": "mis", "techniques": ["tilted", "cauchy"], "shares": [1, 2, 3]}, "one for each technique"),
-    ({"use": "mis", "techniques": ["tilted"], "compensate": "tilted"}, "not every technique can be compensated"),
+    ({"use": "mis", "techniques": ["tilted"], "compensate": "tilted"},
+     "not every technique can be compensated"),
     ({"use": "mis", "techniques": ["tilted", "cauchy"], "shares": [1, 0], "compensate": "tilted"},
      "not every technique can be compensated"),
     ({"use": "mis", "compensate": "tilted", "delta": -1}, "at least 0"),
@@ -75,16 +76,17 @@ def test_a_senseless_combination_is_skipped_with_the_reason(varbench, integrand,
 
 
 def test_the_average_is_seen_to_fail_where_balance_does_not(varbench):
-    balance, average = varbench.report({"integrands": "partial-support", "samplers": "independent",
-                                        "estimators": {"use": "mis", "heuristic": ["balance", "average"]}})["cells"]
+    report = varbench.report({"integrands": "partial-support", "samplers": "independent",
+                              "estimators": {"use": "mis", "heuristic": ["balance", "average"]}})
+    balance, average = report["cells"]
     assert (balance["verdict"], balance["expected_bias"]) == ("no-bias-found", False)
     assert (average["verdict"], average["expected_bias"]) == ("biased", True)
     assert average["measurements"][-1]["mean"] == pytest.approx(0.75)
 
 
 def test_an_infinite_variance_is_a_heavy_tail_and_no_bias(varbench):
-    (cell,) = varbench.report({"integrands": [{"use": "singularity", "exponent": 0.75}], "estimators": "plain",
-                               "samplers": "independent"})["cells"]
+    (cell,) = varbench.report({"integrands": [{"use": "singularity", "exponent": 0.75}],
+                               "estimators": "plain", "samplers": "independent"})["cells"]
     assert (cell["exact"], cell["verdict"]) == (4, "inconclusive")
     assert "heavy-tail" in [warning["code"] for warning in cell["warnings"]]
     assert all(size["predicted_variance"] is None for size in cell["measurements"])
