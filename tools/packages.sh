@@ -24,6 +24,9 @@ test    python3-pytest       module   pytest
 test    python3-selenium     module   selenium
 test    chromium             command  chromium
 test    chromium-driver      command  chromedriver
+test    fonts-wqy-microhei   file     /usr/share/fonts/truetype/wqy/wqy-microhei.ttc
+test    libbenchmark-tools   file     /usr/share/benchmark/compare.py
+test    python3-scipy        module   scipy
 peers   libgsl-dev           header   gsl/gsl_monte.h
 peers   python3-scipy        module   scipy
 package dpkg-dev             command  dpkg-shlibdeps
