@@ -125,6 +125,14 @@ std::optional<Standing> reference_in(const Ranking& ranking, const std::string& 
   return best;
 }
 
+/// Without plain, a suite's first unbiased cell is what the others are meant to beat.
+std::optional<Standing> default_reference(const Ranking& ranking) {
+  if (auto plain = reference_in(ranking, "plain")) return plain;
+  const auto first = std::ranges::find(ranking.standings, Verdict::no_bias_found,
+                                       [](const Standing& entry) { return entry.cell->verdict; });
+  return first == ranking.standings.end() ? std::nullopt : std::optional(*first);
+}
+
 /// A cell ties with the best of its group if their intervals overlap, so ties cannot chain without end.
 void assign_ranks(std::vector<Standing>& standings) {
   std::ranges::stable_sort(standings, {},
@@ -185,7 +193,7 @@ std::vector<Ranking> rank_cells(std::span<const Source> sources, const View& vie
   for (Ranking& ranking : rankings) {
     ranking.target = target;
     const std::optional<Standing> reference =
-        reference_in(ranking, view.relative_to.empty() ? "plain" : view.relative_to);
+        view.relative_to.empty() ? default_reference(ranking) : reference_in(ranking, view.relative_to);
     if (reference) ranking.reference = reference->name;
     has_reference |= reference.has_value();
     for (const Standing& standing : ranking.standings) names.insert(standing.name);

@@ -19,7 +19,7 @@ struct View {
   /// The N whose measurement is shown; by default the integrand's largest.
   std::optional<std::uint64_t> samples;
   /// What speed-ups refer to: an estimator, a sampler, `estimator/sampler`, a cell or a source. By default
-  /// plain with independent samples.
+  /// plain with independent samples, or without plain the first cell in which no bias was found.
   std::string relative_to;
 };
 

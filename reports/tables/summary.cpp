@@ -44,14 +44,14 @@ std::string summary_text(const Report& report) {
   const std::vector<Ranking> rankings = rank_cells(sources);
   std::vector<Table> tables;
   tables.reserve(rankings.size());
+  const std::size_t shares = report.cells.size() <= summary_row_budget ? 1 : rankings.size();
   for (const Ranking& ranking : rankings) {
-    tables.push_back(
-        ranking_table(ranking, std::max(fewest_summary_rows, summary_row_budget / rankings.size())));
+    tables.push_back(ranking_table(ranking, std::max(fewest_summary_rows, summary_row_budget / shares)));
   }
   const bool shortened =
       std::ranges::any_of(tables, [](const Table& table) { return !table.footer.empty(); });
   return terminal_text(tables) + std::string(ranking_key) +
-         (shortened ? " `varbench show` prints every row.\n" : "\n") + totals_text(report);
+         (shortened ? "\n`varbench show` prints every row.\n" : "\n") + totals_text(report);
 }
 
 std::string warnings_text(const Report& report) {
@@ -69,6 +69,8 @@ std::string warnings_text(std::span<const Ranking> rankings) {
     for (const Standing& standing : ranking.standings) {
       const CellResult& cell = *standing.cell;
       for (const Warning& warning : cell.warnings) {
+        if (warning.code == "bias" && cell.expected_bias)
+          continue;  // Nothing to mend, and the table says so.
         Occurrences& kind = kinds[warning.code];
         if (kind.cells == 0) {
           kind.example = fmt::format("{}:\n  {}", escape_terminal(with_source(cell.id, *standing.source)),

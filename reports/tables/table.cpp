@@ -15,10 +15,20 @@ namespace {
 /// Three digits, with no exponent until it saves room.
 std::string amount_text(double amount) {
   if (amount >= 1e7 || amount < 0.01) return fmt::format("{:.2e}", amount);
-  return fmt::format("{:.{}f}", amount, amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2);
+  if (amount < 999.5) return fmt::format("{:.{}f}", amount, amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2);
+  const double unit = std::pow(10, std::floor(std::log10(amount)) - 2);
+  std::string text = fmt::format("{:.0f}", std::round(amount / unit) * unit);
+  for (auto comma = std::ssize(text) - 3; comma > 0; comma -= 3) text.insert(comma, ",");
+  return text;
 }
 
 std::string statistic_text(double value) { return value == 0 ? "0" : fmt::format("{:.2e}", value); }
+
+std::string rate_text(const Standing& standing) {
+  // Adding 0 turns -0 into 0.
+  return standing.cell->rate ? fmt::format("{:.2f}", std::round(100 * standing.cell->rate->value) / 100 + 0)
+                             : "";
+}
 
 std::string duration_text(double seconds) {
   constexpr std::array<std::pair<double, std::string_view>, 4> units{
@@ -44,7 +54,9 @@ std::string speed_up_text(const Standing& standing) {
 std::string notes_text(const Standing& standing) {
   std::vector<std::string_view> notes;
   if (!standing.reason.empty()) notes.emplace_back(standing.reason);
+  if (standing.rank && standing.cell->expected_bias) notes.emplace_back("biased in theory");
   for (const Warning& warning : standing.cell->warnings) {
+    if (warning.code == "bias" && standing.cell->verdict == Verdict::biased) continue;
     if (std::ranges::find(notes, warning.code) == notes.end()) notes.emplace_back(warning.code);
   }
   return fmt::format("{}", fmt::join(notes, "; "));
@@ -100,8 +112,7 @@ Table ranking_table(const Ranking& ranking, std::size_t max_rows) {
   add(ranking.by_time ? "time" : "samples", true,
       [&](const Standing& row) { return cost_text(ranking, row); });
   add("speed-up", true, speed_up_text);
-  add("rate", true,
-      [](const Standing& row) { return row.cell->rate ? fmt::format("{:.2f}", row.cell->rate->value) : ""; });
+  add("rate", true, rate_text);
   add_statistic("RMSE", &Measurement::rmse);
   add_statistic("variance", &Measurement::variance);
   add("predicted", true, [](const Standing& row) {

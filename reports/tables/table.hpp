@@ -27,7 +27,8 @@ struct Table {
 };
 
 inline constexpr std::string_view ranking_key =
-    "= marks a tie within the 95% intervals, and ≈ an extrapolation beyond the measured N.";
+    "= marks a tie within the 95% intervals, and ≈ an extrapolation beyond the measured N.\n"
+    "The rate is the slope of log RMSE against log N; predicted is the variance that theory gives.";
 
 /// Past `max_rows`, it keeps the best cells, the reference and what went wrong, and counts the rest.
 Table ranking_table(const Ranking& ranking, std::size_t max_rows);
@@ -38,6 +39,7 @@ std::string cost_text(const Ranking& ranking, const Standing& standing);
 std::string speed_up_text(const Standing& standing);
 std::string notes_text(const Standing& standing);
 
+/// A caption holds for the tables below it, and is repeated only when it changes.
 std::string terminal_text(std::span<const Table> tables);
 std::string markdown_text(std::span<const Table> tables);
 /// Needs the packages booktabs and longtable.

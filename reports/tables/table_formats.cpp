@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -53,8 +54,10 @@ std::string latex_number(std::string_view text) {
 
 std::string terminal_text(std::span<const Table> tables) {
   std::string text;
+  std::string_view caption;
   for (const Table& table : tables) {
-    text += fmt::format("{}\n  {}\n", escape_terminal(table.title), escape_terminal(table.caption));
+    if (std::exchange(caption, table.caption) != table.caption) text += escape_terminal(caption) + "\n\n";
+    text += escape_terminal(table.title) + "\n";
     for (const std::string& line : aligned_lines(table, escape_terminal, escape_terminal, "  ")) {
       text += fmt::format("  {}\n", line.substr(0, line.find_last_not_of(' ') + 1));
     }

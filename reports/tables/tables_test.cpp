@@ -127,6 +127,31 @@ TEST(Ranking, FollowsTheView) {
   EXPECT_THAT([&] { rank_cells(sources, {.target = 0.5}); }, throws_with("0.001"));
 }
 
+TEST(Ranking, WithoutPlainRefersToTheFirstUnbiasedCell) {
+  std::array sources{
+      source_with({cell_needing("wrong", 1), cell_needing("old", 6000), cell_needing("new", 2000)})};
+  sources[0].report.cells[0].verdict = Verdict::biased;
+  const Ranking ranking = rank_cells(sources).at(0);
+  EXPECT_EQ(ranking.reference, "old/independent");
+  EXPECT_DOUBLE_EQ(*ranking.standings[0].speed_up, 3);
+}
+
+TEST(Summary, GivesThreeDigitsOfASpeedUp) {
+  EXPECT_EQ(speed_up_text({.speed_up = 381'219.0}), "381,000×");
+  EXPECT_EQ(speed_up_text({.speed_up = 999.7}), "1,000×");
+  EXPECT_EQ(speed_up_text({.speed_up = 1'234'567.0}), "1,230,000×");
+  EXPECT_EQ(speed_up_text({.speed_up = 99.96}), "100×");
+}
+
+TEST(Summary, DoesNotWarnOfABiasThatTheoryExpects) {
+  CellResult cell = cell_needing("truncate", 1000);
+  cell.verdict = Verdict::biased;
+  cell.warnings = {{"bias", "Too dark."}};
+  EXPECT_THAT(warnings_text(source_with({cell}).report), HasSubstr("Too dark."));
+  cell.expected_bias = true;
+  EXPECT_EQ(warnings_text(source_with({cell}).report), "");
+}
+
 TEST(Summary, AlignsWideLettersAndSetsTheoryBesideTheMeasurement) {
   CellResult wide = cell_needing("重要", 2000);
   wide.measurements[1].predicted_variance = 2.01e-7;
@@ -153,7 +178,8 @@ TEST(Summary, OfALargeReportKeepsTheReferenceAndWhatFailed) {
 TEST(Exports, LatexSetsNumbersAsMathematics) {
   const std::array sources{source_with({cell_needing("a_b", 2000)})};
   const std::array tables{ranking_table(rank_cells(sources).at(0), 9)};
-  EXPECT_THAT(latex_text(tables), HasSubstr(R"(1 & a\_b/independent  & 2.00 $\mu$s & $4.47\cdot10^{-4}$)"));
+  EXPECT_THAT(latex_text(tables),
+              HasSubstr(R"(1 & a\_b/independent  & 2.00 $\mu$s & 1.00$\times$ & $4.47\cdot10^{-4}$)"));
 }
 
 TEST(Exports, BenchmarkRowsAreInNanosecondsAndNeedTimes) {
