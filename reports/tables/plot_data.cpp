@@ -47,10 +47,11 @@ std::string rankings_data(std::span<const Source> sources, const View& view) {
   return json_text(std::move(rankings));
 }
 
-/// Leaves out the largest errors, which are half of a report and are not drawn.
+/// Leaves out the largest errors, which are half of a report and are not drawn. Hidden cells keep their
+/// names, so that a filter changes no colour.
 std::string report_data(Report report, const CellFilter& selects) {
-  std::erase_if(report.cells, [&](const CellResult& cell) { return !selects(cell.id); });
   for (CellResult& cell : report.cells) {
+    if (!selects(cell.id)) cell.measurements.clear();
     for (Measurement& measurement : cell.measurements) measurement.errors = {};
   }
   return report_text(report);

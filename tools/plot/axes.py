@@ -4,7 +4,7 @@ import math
 from typing import Sequence
 
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-MOST_TICKS = 7
+MOST_TICKS = 8
 
 
 def log_limits(values: Sequence[float], below: float = 0.06) -> tuple[float, float]:
@@ -15,25 +15,32 @@ def log_limits(values: Sequence[float], below: float = 0.06) -> tuple[float, flo
     return low / spare / span ** below, high * spare * span ** 0.06
 
 
-def number_label(digit: int, power: int) -> str:
-    if -2 <= power <= 3:
-        return f"{digit * 10.0 ** power:g}"
+def decimal_label(digit: int, power: int) -> str:
+    return f"{digit * 10.0 ** power:g}"
+
+
+def power_label(digit: int, power: int) -> str:
+    if power == 0:
+        return str(digit)
     return ("10" if digit == 1 else f"{digit}×10") + str(power).translate(SUPERSCRIPTS)
 
 
 def seconds_label(digit: int, power: int) -> str:
     if not -9 <= power <= 3:
-        return number_label(digit, power) + " s"
+        return power_label(digit, power) + " s"
     thousands = min(power // 3, 0)
     return f"{digit * 10 ** (power - 3 * thousands)} {('s', 'ms', 'µs', 'ns')[-thousands]}"
 
 
 def log_ticks(low: float, high: float, in_seconds: bool = False) -> dict[float, str]:
-    label = seconds_label if in_seconds else number_label
+    label = seconds_label if in_seconds else decimal_label if 0.003 < low and high < 3e4 else power_label
     powers = range(math.floor(math.log10(low)), min(math.ceil(math.log10(high)), 307) + 1)
-    digits = (1,) if high / low > 150 else (1, 3) if high / low > 20 else (1, 2, 5)
-    ticks = [(digit * 10.0 ** power, label(digit, power)) for power in powers for digit in digits]
-    return thinned([tick for tick in ticks if low <= tick[0] <= high])
+    for digits in ((1,), (1, 3), (1, 2, 5), range(1, 10)):
+        ticks = [(digit * 10.0 ** power, label(digit, power)) for power in powers for digit in digits
+                 if low <= digit * 10.0 ** power <= high]
+        if len(ticks) >= 3:
+            break
+    return thinned(ticks)
 
 
 def count_ticks(counts: Sequence[float]) -> dict[float, str]:

@@ -12,17 +12,18 @@ SLOPES = {"−1/2": -0.5, "−1": -1.0, "−3/2": -1.5}
 
 BY_SAMPLES = Chart(
     "samples", "Error against samples", "samples N", "relative RMSE",
-    "Lower is better, and steeper converges faster. Bands are 95% intervals. Grey lines show the slopes "
-    "−1/2, −1 and −3/2; a thin black line is the error that theory predicts. A curve that levels off "
+    "Lower is better, and steeper converges faster. Bands are 95% intervals. The grey fan gives "
+    "slopes to compare with; a thin black line is the error that theory predicts. A curve that levels off "
     "is biased.", "counts", slopes=SLOPES)
 BY_TIME = Chart(
     "seconds", "Error against time", "CPU time of one estimate", "relative RMSE",
     "The same errors, with the cost of the samples counted. At the error that you need, the curve furthest "
     "left gets there first. Times from different machines do not compare.", "seconds")
 BIAS = Chart(
-    "bias", "Bias", "samples N", "relative bias",
-    "The mean error, with its 95% interval. One bar in twenty misses zero by chance, so trust the "
-    "verdicts, which allow for that. Drag to zoom in, and double-click to return.", "counts", "linear")
+    "bias", "Bias", "samples N", "bias / RMSE",
+    "The mean error with its 95% interval, as a share of the line's own RMSE: at ±1 the error is all bias. "
+    "One bar in twenty misses zero by chance, so trust the verdicts, which allow for that.", "counts",
+    "linear")
 
 
 def error_curves(cell: Json, kind: Kind, scale: float) -> list[Curve]:
@@ -42,15 +43,20 @@ def error_curves(cell: Json, kind: Kind, scale: float) -> list[Curve]:
 
 def curves_of(entry: Entry) -> list[Curve]:
     scale, measurements = entry.cell["error_scale"], entry.cell["measurements"]
-    biases = [(item["samples"], item["bias"]) for item in measurements if item["bias"]]
+    # On one scale, the noisiest line would hide all the others.
+    biases = [(item["samples"], {end: bias / item["rmse"]["value"] for end, bias in item["bias"].items()})
+              for item in measurements
+              if item["bias"] and item["rmse"] and item["rmse"]["value"] > ROUNDING * scale]
     predicted = {item["samples"]: math.sqrt(max(item["predicted_variance"] or 0, 0)) / scale
                  for item in measurements}
-    theory = {samples: rounded(error) for samples, error in predicted.items() if error > ROUNDING}
+    # A variance predicts the error only where there is no bias.
+    theory = {samples: rounded(error) for samples, error in predicted.items()
+              if error > ROUNDING and entry.cell["verdict"] != "biased"}
     return [
         *error_curves(entry.cell, "measured", scale),
         *(error_curves(entry.old, "baseline", scale) if entry.old else []),
         Curve(BY_SAMPLES.key, "theory", list(theory), list(theory.values())),
-        interval_curve(BIAS.key, "measured", biases, scale),
+        interval_curve(BIAS.key, "measured", biases, 1),
     ]
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from .labels import spell_out_sweeps
+
 Json = dict[str, Any]
 
 
@@ -48,6 +50,8 @@ class Data:
     default_target: int
     integrands: list[Integrand]
     gate: Json | None
+    # The estimator and sampler of each cell, by its integrand; those that the filter hides too.
+    configurations: dict[str, list[tuple[Json, Json]]]
 
 
 def described(index: Json, name: str) -> Json:
@@ -67,15 +71,25 @@ def load(path: Path) -> Data:
         name: {kind: by_id(report[kind]) for kind in ("integrands", "estimators", "samplers", "cells")}
         for name, report in reports.items()
     }
+    for kind in ("integrands", "estimators", "samplers"):
+        spell_out_sweeps(item for report in reports.values() for item in report[kind])
     gate = top["gate"]
     old_cells = by_id(gate["baseline"]["cells"]) if gate else {}
     regressed = {item["id"] for item in gate["findings"] if item["outcome"] == "fails"} if gate else set()
 
+    def parts(source: str, cell: Json) -> tuple[Json, Json]:
+        return (described(indices[source]["estimators"], cell["estimator"]),
+                described(indices[source]["samplers"], cell["sampler"]))
+
+    configurations = defaultdict(list)
+    for source, report in reports.items():
+        for cell in report["cells"]:
+            configurations[cell["integrand"]].append(parts(source, cell))
+
     def entry(standings: list[Json], samples: int) -> Entry:
         source, name = standings[0]["source"], standings[0]["name"]
         cell = indices[source]["cells"][standings[0]["id"]]
-        estimator = described(indices[source]["estimators"], cell["estimator"])
-        sampler = described(indices[source]["samplers"], cell["sampler"])
+        estimator, sampler = parts(source, cell)
         label = "/".join(filter(None, (estimator["label"], sampler["label"]))) + (source and f" [{source}]")
         latest = next((item for item in cell["measurements"] if item["samples"] == samples), None)
         gated = source == next(iter(reports))
@@ -98,4 +112,4 @@ def load(path: Path) -> Data:
         return Integrand(name, label, description, rankings, entries)
 
     return Data(reports, top["targets"], top["default_target"],
-                [integrand(list(rankings)) for rankings in zip(*top["rankings"])], gate)
+                [integrand(list(rankings)) for rankings in zip(*top["rankings"])], gate, configurations)

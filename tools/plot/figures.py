@@ -11,16 +11,16 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from .axes import count_ticks, log_limits, log_ticks
+from .axes import MOST_TICKS, count_ticks, log_limits, log_ticks
 from .fonts import Fonts
 from .model import CHOSEN_LINES, Chart, Curve, Plot, Series
 from .style import MARKERS, Style
 
 # In inches. A fixed layout draws in half the time of one that matplotlib works out.
 WIDTH, CHART_HEIGHT, LEGEND_ROW = 7.0, 2.6, 0.165
-LEFT, RIGHT, GAP, ABOVE, BELOW = 0.72, 0.14, 0.2, 0.34, 0.5
+LEFT, RIGHT, GAP, ABOVE, BELOW = 0.72, 0.25, 0.2, 0.34, 0.5
 # The letters that fit across the legend, and those that a key takes.
-LEGEND_LETTERS, KEY_LETTERS = 112, 9
+LEGEND_LETTERS, KEY_LETTERS = 124, 9
 # Where exact points go, as a share of the chart's height.
 FOOT = 0.04
 GREY = "#777777"
@@ -35,7 +35,7 @@ SETTINGS = {
 
 def line_options(style: Style, baseline: bool = False) -> dict[str, Any]:
     options = {"color": style.colour, "linestyle": (0, style.dash) if style.dash else "-", "linewidth": 1.2,
-               "marker": MARKERS[style.marker], "markersize": 6.5 if style.marker == "star" else 4.5,
+               "marker": MARKERS[style.marker], "markersize": 8 if style.marker == "star" else 5.5,
                "markeredgecolor": "white", "markeredgewidth": 0.3}
     hollow = {"alpha": 0.5, "markerfacecolor": "white", "markeredgecolor": style.colour,
               "markeredgewidth": 0.8}
@@ -61,14 +61,21 @@ def draw_curve(axes: Axes, chart: Chart, curve: Curve, style: Style) -> None:
             axes.vlines(curve.x, low, curve.high, color=style.colour, linewidth=0.8)
 
 
+def band_edges(curve: Curve) -> list[float]:
+    """As far as they deserve room on the axis."""
+    return [edge for y, low, high in zip(curve.y, curve.low, curve.high)
+            for edge in (max(low, y / 2), min(high, 2 * y))]
+
+
 def draw_slopes(axes: Axes, chart: Chart, left: float, right: float, top: float, bottom: float) -> None:
-    """From the top left of the data to where each leaves them."""
+    """A fan in the lower left corner, which falling curves leave free."""
+    run = min((right / left) ** 0.5, (top / bottom) ** 0.17)
+    start = bottom / run ** min(chart.slopes.values())
     for label, slope in chart.slopes.items():
-        end = min(right, left * (bottom / top) ** (1 / slope))
-        height = top * (end / left) ** slope
-        axes.plot([left, end], [top, height], color="#bbbbbb", linewidth=0.6, zorder=1)
-        axes.annotate(label, (end, height), (3, -2), textcoords="offset points", color=GREY, fontsize=6.5,
-                      va="center")
+        end = left * run, start * run ** slope
+        axes.plot([left, end[0]], [start, end[1]], color="#aaaaaa", linewidth=0.6, zorder=1)
+        for text, offset, size in (("N", (2, -3), 7), (label, (7.5, -0.5), 5.5)):
+            axes.annotate(text, end, offset, textcoords="offset points", color=GREY, fontsize=size)
 
 
 def draw_chart(axes: Axes, chart: Chart, series: list[Series], heights: list[float], has_foot: bool) -> None:
@@ -80,10 +87,12 @@ def draw_chart(axes: Axes, chart: Chart, series: list[Series], heights: list[flo
         return
     if chart.x_scale != "linear":
         left, right = log_limits(places)
-        axes.set(xscale="log", xlim=(left, right * (right / left) ** 0.04 if chart.slopes else right))
+        axes.set(xscale="log", xlim=(left, right))
         ticks = (count_ticks(places) if chart.x_scale == "counts" else
                  log_ticks(left, right, in_seconds=chart.x_scale == "seconds"))
         axes.set_xticks(list(ticks), list(ticks.values()))
+    if chart.x_scale in ("linear", "log") and chart.y_scale == "log" and len(set(places)) <= MOST_TICKS:
+        axes.set_xticks(sorted(set(places)), [f"{place:g}" for place in sorted(set(places))])
     if chart.y_scale == "share":
         axes.set_ylim(0, 1.03)
         axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -96,7 +105,7 @@ def draw_chart(axes: Axes, chart: Chart, series: list[Series], heights: list[flo
         axes.set_yticks(list(ticks), list(ticks.values()))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_minor_locator(NullLocator())
-    if heights and min(places) < max(places) and min(heights) < max(heights):
+    if chart.slopes and heights and min(places) < max(places) and min(heights) < max(heights):
         draw_slopes(axes, chart, min(places), max(places), max(heights), min(heights))
     for curve, style in reversed(curves):
         draw_curve(axes, chart, curve, style)
@@ -120,6 +129,7 @@ def figure_bytes(plot: Plot, file_format: str, most_lines: int) -> bytes:
     series = [item for item in plot.series if len(plot.series) <= most_lines or item.priority < CHOSEN_LINES]
     curves = [curve for item in series for curve in item.curves if curve.chart in {c.key for c in charts}]
     kinds = {str(curve.kind) for curve in curves}
+    heights = [y for curve in curves for y in (*curve.y, *band_edges(curve))]
     handles, labels = zip(*legend_keys(series, kinds))
 
     fonts = Fonts()
@@ -138,7 +148,7 @@ def figure_bytes(plot: Plot, file_format: str, most_lines: int) -> bytes:
         for index, chart in enumerate(charts):
             axes = figure.add_axes(((LEFT + index * step) / WIDTH, (BELOW + legend_height) / height,
                                     (step - GAP) / WIDTH, CHART_HEIGHT / height))
-            draw_chart(axes, chart, series, [y for curve in curves for y in curve.y], "exact" in kinds)
+            draw_chart(axes, chart, series, heights, "exact" in kinds)
             axes.set(xlabel=x_titles[index], ylabel="" if index else chart.y_title)
             axes.tick_params(labelleft=index == 0)
         figure.text(LEFT / WIDTH, 1 - 0.22 / height, title, fontsize=10)

@@ -1,7 +1,7 @@
 """What a figure holds. The page and matplotlib both draw these, and nothing else decides what is in them."""
 
 from dataclasses import dataclass, field
-from typing import Iterable, Literal, Sequence
+from typing import Callable, Iterable, Literal, Sequence
 
 from .data import Entry, Json
 from .style import MARKERS, Palette, Style, family
@@ -70,15 +70,20 @@ def interval_curve(chart: str, kind: Kind, points: Sequence[tuple[float, Json]],
 
 
 def by_priority(entries: Sequence[Entry]) -> list[Entry]:
-    """Of entries with the best first: regressions, the yardsticks, each estimator's best, then the rest."""
-    best_of_family: dict[str, Entry] = {}
-    for entry in entries:
-        best_of_family.setdefault(family(entry.estimator), entry)
+    """Of entries with the best first: regressions, the yardsticks, one of each kind, then the rest."""
+    def best_of_each(kind: Callable[[Entry], object]) -> list[Entry]:
+        best: dict[object, Entry] = {}
+        for entry in entries:
+            best.setdefault(kind(entry), entry)
+        return list(best.values())
+
     plain = [entry for entry in entries if entry.estimator["id"] == "plain"]
     return list(dict.fromkeys([
         *[entry for entry in entries if entry.regressed][:CHOSEN_LINES // 2],
         *[entry for entry in plain if entry.sampler["id"] == "independent"],
-        *entries[:1], *plain[:1], *best_of_family.values(), *entries,
+        *entries[:1], *plain[:1], *best_of_each(lambda entry: family(entry.estimator)),
+        *best_of_each(lambda entry: (family(entry.estimator), entry.estimator["options"].get("technique"))),
+        *best_of_each(lambda entry: (family(entry.estimator), family(entry.sampler))), *entries,
     ]))
 
 

@@ -9,8 +9,7 @@ from .data import Data, Entry, Integrand, Json
 from .model import Chart, Curve, Plot, make_series, rounded
 from .style import Palette, family
 
-# Past this many configurations, those that differ in their technique alone share a column.
-MOST_COLUMNS = 40
+TECHNIQUE = re.compile(r"\btechnique=[^,()]*")
 GRAVE_PROBLEMS = ("failed", "biased against theory")
 PROBLEMS = (*GRAVE_PROBLEMS, "inconclusive", "biased, as theory expects")
 
@@ -52,13 +51,15 @@ def problems(data: Data) -> dict[str, list[Problem]]:
 
 def columns(data: Data, target: int) -> dict[str, dict[int, Entry]]:
     """Each configuration's entry for each integrand that it ran on; those that do best come first."""
-    # Techniques belong to one integrand each, so in a large report their columns would be nearly empty.
-    fold = len({entry.label for integrand in data.integrands for entry in integrand.entries}) > MOST_COLUMNS
+    # Where each integrand has techniques of its own, their columns would be nearly empty, so they share one.
+    uses = Counter(entry.label for integrand in data.integrands for entry in integrand.entries
+                   if TECHNIQUE.search(entry.label))
+    fold = 2 * uses.total() < len(uses) * len(data.integrands)
     found: dict[str, dict[int, Entry]] = defaultdict(dict)
     score: Counter[str] = Counter()
     for index, integrand in enumerate(data.integrands):
         for entry in sorted(integrand.entries, key=lambda item: item.standings[target]["cost"] or math.inf):
-            label = re.sub(r"\btechnique=[^,()]*", "best technique", entry.label) if fold else entry.label
+            label = TECHNIQUE.sub("best technique", entry.label) if fold else entry.label
             if found[label].setdefault(index, entry) is entry and (rank := entry.standings[target]["rank"]):
                 score[label] += 1000 - 1000 * (rank - 1) // len(integrand.entries)
     return dict(sorted(found.items(), key=lambda column: -score[column[0]]))
@@ -95,7 +96,7 @@ def profile_plot(data: Data, target: int, palette: Palette) -> Plot:
 
     chart = Chart(
         "profile", "Share of integrands solved", "CPU time allowed" if timed else "samples allowed",
-        f"reach a relative error of {data.targets[target]:g}",
+        f"integrands solved to a relative error of {data.targets[target]:g}",
         "Higher and further left is better. Every integrand counts: where a configuration fails, is biased, "
         "is inconclusive or does not apply, that integrand stays unsolved. Large budgets are extrapolated.",
         "seconds" if timed else "log", "share")

@@ -11,6 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from . import overview
 from .data import Data, Entry, Integrand, Json
+from .labels import is_number
 from .model import ALL_LINES, CHOSEN_LINES, Plot, rounded
 from .style import Palette, family
 
@@ -33,7 +34,7 @@ def table_row(entry: Entry) -> Json:
         row["rate"] = rounded(cell["rate"]["value"])
     standings = [[item["rank"], item["tied"], item["cost"] and rounded(item["cost"]), item["cost_text"],
                   item["speed_up_text"], item["notes"]] for item in entry.standings]
-    return {**row, "id": cell["id"], "label": entry.label, "standings": standings,
+    return {**row, "id": cell["id"], "name": entry.name, "label": entry.label, "standings": standings,
             "reasons": overview.reasons(cell), "regressed": entry.regressed}
 
 
@@ -49,8 +50,12 @@ def integrand_json(integrand: Integrand, convergence: Plot, sweeps: list[int]) -
     cell = integrand.entries[0].cell
     return {
         **{key: integrand.description.get(key) for key in ("summary", "formula", "tags", "dimension")},
+        "options": [f"{name} = {value}" for name, value in integrand.description["options"].items()
+                    if is_number(value) and name not in ("dimension", "exact", "bias_tolerance")],
+        "id": cell["integrand"],
         "exact": cell["exact"], "exact_error": cell["exact_error"], "picture": picture(integrand.description),
-        "rankings": [{key: item[key] for key in ("caption", "by_time")} for item in integrand.rankings],
+        "rankings": [{key: item[key] for key in ("caption", "by_time", "reference")}
+                     for item in integrand.rankings],
         "convergence": convergence, "sweeps": sweeps, "rows": [table_row(item) for item in integrand.entries],
     }
 

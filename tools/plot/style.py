@@ -1,8 +1,10 @@
 """An estimator has a colour, a sampler has a dash, and each line of a figure has a marker of its own."""
 
+import colorsys
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import count, cycle
 from typing import Iterable, Sequence, TypeVar
 
 from .data import Data, Entry, Json
@@ -14,6 +16,12 @@ COLOURS = {
     "truncate": "#882255", "antithetic": "#999933", "control-variate": "#44aa99",
     "self-normalized": "#aa4499", "resampled": "#117733", "vegas": "#cc6677",
 }
+SAMPLER_COLOURS = {
+    "independent": "#333333", "jittered": "#009988", "sobol": "#aa3377", "latin-hypercube": "#997700",
+    "halton": "#cc3311", "lattice": "#33bbee", "padded": "#7755cc", "file": "#888888",
+}
+# A turn of the hue, a lightness, and how far to go towards it.
+SHADES = [(-0.04, 0, 0.45), (-0.06, 0.8, 0.45), (0.05, 0.6, 0.5), (0.07, 0, 0.25), (-0.1, 0, 0.1)]
 # Lengths of dashes and gaps, in line widths.
 DASHES: dict[str, tuple[int, ...]] = {
     "independent": (), "jittered": (1, 1), "sobol": (4, 2), "latin-hypercube": (5, 1, 1, 1),
@@ -53,27 +61,49 @@ def extended(fixed: dict[str, Look], families: Iterable[str]) -> dict[str, Look]
     return fixed | {name: fixed[next(spare)] for name in sorted(present - fixed.keys())}
 
 
-def mixed(colour: str, towards: int, share: float) -> str:
-    return "#" + bytes(round(part + (towards - part) * share) for part in bytes.fromhex(colour[1:])).hex()
+def shade(colour: str, index: int) -> str:
+    if index == 0:
+        return colour
+    turn, towards, share = SHADES[(index - 1) % len(SHADES)]
+    hue, lightness, saturation = colorsys.rgb_to_hls(*(part / 255 for part in bytes.fromhex(colour[1:])))
+    parts = colorsys.hls_to_rgb((hue + turn) % 1, lightness + (towards - lightness) * share, 0.7 * saturation)
+    return "#" + bytes(round(255 * part) for part in parts).hex()
+
+
+def coloured_part(estimator: Json, sampler: Json) -> Json:
+    """Plain has no method of its own, so that a comparison of samplers would otherwise be all black."""
+    return sampler if estimator["id"] == "plain" and family(sampler) in SAMPLER_COLOURS else estimator
+
+
+def shade_indices(neighbours: Iterable[Sequence[Json]]) -> dict[str, int]:
+    """For each id the first shade that no relative has beside which it may be drawn."""
+    relatives: dict[str, set[str]] = defaultdict(set)
+    for parts in neighbours:
+        families = {part["id"]: family(part) for part in parts}
+        for name, own in families.items():
+            relatives[name].update(other for other in families if families[other] == own)
+    indices: dict[str, int] = {}
+    for name in sorted(relatives, key=lambda name: "(" in name):
+        taken = {indices.get(other) for other in relatives[name]}
+        indices[name] = next(index for index in count() if index not in taken)
+    return indices
 
 
 class Palette:
     """It depends on the whole reports, so that a filter changes no colour."""
 
     def __init__(self, data: Data) -> None:
-        def families(kind: str) -> list[str]:
-            return [family(description) for report in data.reports.values() for description in report[kind]]
+        parts = [pair for pairs in data.configurations.values() for pair in pairs]
+        self.colours = extended(COLOURS, (family(estimator) for estimator, _ in parts))
+        self.dashes = extended(DASHES, (family(sampler) for _, sampler in parts))
+        self.shades = shade_indices([coloured_part(*pair) for pair in pairs]
+                                    for pairs in data.configurations.values())
 
-        entries = [entry for integrand in data.integrands for entry in integrand.entries]
-        self.colours = extended(COLOURS, families("estimators") + [family(e.estimator) for e in entries])
-        self.dashes = extended(DASHES, families("samplers") + [family(e.sampler) for e in entries])
-
-    def colour(self, estimator: Json) -> str:
-        """Variants of an estimator are shades of its colour."""
-        colour = self.colours[family(estimator)]
-        if estimator["id"] == family(estimator):
-            return colour
-        return mixed(colour, *pick([(0, 0.4), (0, 0.2), (255, 0.3)], estimator["id"]))
+    def colour(self, entry: Entry) -> str:
+        """Variants of a method are shades of its colour."""
+        part = coloured_part(entry.estimator, entry.sampler)
+        colours = self.colours if part is entry.estimator else SAMPLER_COLOURS
+        return shade(colours[family(part)], self.shades[part["id"]])
 
     def styles(self, entries: Iterable[Entry]) -> list[Style]:
         """A configuration keeps its marker unless an earlier entry has taken it."""
@@ -82,5 +112,5 @@ class Palette:
             wanted = "circle" if entry.name == "plain/independent" else pick(list(MARKERS)[1:], entry.name)
             marker = wanted if wanted in free else free[-1]
             free = [other for other in free if other != marker] or list(MARKERS)
-            styles.append(Style(self.colour(entry.estimator), self.dashes[family(entry.sampler)], marker))
+            styles.append(Style(self.colour(entry), self.dashes[family(entry.sampler)], marker))
         return styles

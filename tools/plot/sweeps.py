@@ -1,19 +1,21 @@
 """Efficiency against a numeric option that a suite gives several values."""
 
-import re
 from collections import defaultdict
-from typing import Hashable, Iterable, Iterator, Sequence, TypeVar
+from typing import Any, Hashable, Iterable, Iterator, Sequence, TypeVar
 
 from .data import Entry, Integrand, Json
+from .labels import is_number, without_option
 from .model import Chart, Curve, Plot, interval_curve, make_series
 from .style import Palette
 
 Item = TypeVar("Item")
 # An option's values, each with what has that value.
 Sweep = dict[float, Item]
+# A yardstick further away than this factor would flatten the sweep.
+YARDSTICK_REACH = 30
 
 
-def flattened(options: Json, prefix: str = "") -> Iterator[tuple[str, object]]:
+def flattened(options: Json, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in options.items():
         if isinstance(value, dict):
             yield from flattened(value, f"{prefix}{name}.")
@@ -27,7 +29,7 @@ def find_sweeps(items: Iterable[tuple[Item, Json, Hashable]]) -> dict[str, list[
     for item, description, rest in items:
         options = dict(flattened(description["options"]))
         for name, value in options.items():
-            if isinstance(value, (int, float)) and not isinstance(value, bool):
+            if is_number(value):
                 groups[name, (description["use"], repr(options | {name: None}), rest)][value] = item
     sweeps = defaultdict(list)
     for (name, _), group in groups.items():
@@ -36,14 +38,8 @@ def find_sweeps(items: Iterable[tuple[Item, Json, Hashable]]) -> dict[str, list[
     return sweeps
 
 
-def without_option(label: str, option: str) -> str:
-    """`mis(heuristic=power,beta=3)` without `beta` is `mis(heuristic=power)`."""
-    setting = re.escape(option.rpartition(".")[2]) + r"=[^,()]*"
-    return re.sub(rf"\({setting}\)|(?<=\(){setting},|,{setting}", "", label)
-
-
 def sweep_plot(name: str, title: str, option: str, sweeps: Sequence[Sweep[Entry]], timed: bool,
-               palette: Palette) -> Plot:
+               yardstick: Entry | None, palette: Palette) -> Plot:
     def curve(sweep: Sweep[Entry]) -> Curve:
         # Relative to each integral, as these differ along a sweep of the integrand.
         points = []
@@ -67,6 +63,11 @@ def sweep_plot(name: str, title: str, option: str, sweeps: Sequence[Sweep[Entry]
         f"{reading}, at the largest N. Cells that are biased, inconclusive or exact have no point.",
         "log" if max(values) >= 16 * min(values) > 0 else "linear")
     lines = [item for item in map(line, sweeps) if item[2][0].x]
+    if yardstick and lines and not any(yardstick in sweep.values() for sweep in sweeps):
+        level = curve({min(values): yardstick, max(values): yardstick})
+        heights = [y for _, _, curves in lines for y in curves[0].y]
+        if level.y and min(heights) / YARDSTICK_REACH < level.y[0] < max(heights) * YARDSTICK_REACH:
+            lines.append((yardstick, yardstick.label, [level]))
     return Plot(f"{name} by {option}", title, [chart], make_series(palette, lines))
 
 
@@ -80,7 +81,9 @@ def sweep_plots(integrands: Sequence[Integrand], target: int,
         if not sweeps:
             return
         timed = all(member.rankings[target]["by_time"] for member in members)
-        plot = sweep_plot(name, title, option, sweeps, timed, palette)
+        yardsticks = (entry for entry in members[0].entries
+                      if len(members) == 1 and entry.name == members[0].rankings[target]["reference"])
+        plot = sweep_plot(name, title, option, sweeps, timed, next(yardsticks, None), palette)
         for member in members if plot.series else []:
             plots[member].append(plot)
 

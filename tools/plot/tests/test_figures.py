@@ -48,8 +48,9 @@ def test_a_method_keeps_its_colour_when_others_are_left_out(varbench, reports):
         keys = re.findall(r"fill: none;[^>]*stroke: (#\w+).*?<!-- +(\S+) -->", legend, re.DOTALL)
         return {label: colour for colour, label in keys}
 
-    many, one = legend_colours("many", "disk/*/sobol"), legend_colours("one", "ramp/antithetic/sobol")
-    assert one["antithetic/sobol"] == many["antithetic/sobol"] != many["plain/sobol"]
+    many, one = legend_colours("many", "disk/*/sobol"), legend_colours("one", "ramp/*75*/sobol")
+    assert len(set(many.values())) == len(many) == 5
+    assert one == {"roulette(q=0.75)/sobol": many["roulette(q=0.75)/sobol"]}
 
 
 @pytest.mark.parametrize("contents", ["", "[1, 2]", '{"integrands": ["disk"]}', b"\x89PNG\r\n"])

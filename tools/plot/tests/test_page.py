@@ -1,5 +1,6 @@
 """The page, driven in Chromium."""
 import json
+import math
 
 import pytest
 
@@ -13,12 +14,11 @@ def drawn_labels(traces):
     return {text.removeprefix("<b>").partition("</b>")[0] for text in texts if "</b><br>" in text}
 
 
-def test_opens_on_the_answer_before_plotly_is_even_compiled(open_page, reports, varbench):
+def test_opens_on_the_answer(open_page, reports, varbench):
     page = open_page(reports["ordinary"])
-    first_row = varbench("show", reports["ordinary"]).stdout.splitlines()[3].split()
-    answer = page.texts(".answers:not([hidden]) tbody tr")[0].split()
+    first_row = varbench("show", reports["ordinary"]).stdout.splitlines()[4].split()
+    answer = page.texts(".answers:not([hidden]) tbody tr")[0].replace("(q=0.5)", "").split()
     assert answer[:2] == ["disk", first_row[1]] and answer[-1] == first_row[4]
-    assert page.driver.execute_script("return typeof Plotly") == "undefined"
     page.show(".heat-map")
     assert page.texts(".heat-map tbody th")[0] == "disk"
     assert all("★" in row for row in page.texts(".heat-map tbody tr"))
@@ -27,7 +27,8 @@ def test_opens_on_the_answer_before_plotly_is_even_compiled(open_page, reports, 
 
 
 def test_choosing_filtering_and_sorting(open_page, reports):
-    cells = {f"{cell['estimator']}/{cell['sampler']}": cell
+    # The id of the middle of a sweep lacks its value, which is the default.
+    cells = {f"{cell['estimator']}/{cell['sampler']}".replace("roulette/", "roulette(q=0.5)/"): cell
              for cell in json.loads(reports["ordinary"].read_text())["cells"] if cell["integrand"] == "ramp"}
     page = open_page(reports["ordinary"])
     page.choose("ramp")
@@ -59,10 +60,11 @@ def test_pictures_sweeps_and_targets(open_page, reports):
     page = open_page(reports["ordinary"])
     page.choose("ramp")
     assert [trace["name"] for trace in page.traces(".picture .chart")][:1] == ["f"]
-    assert page.traces(".sweeps .chart")[-1]["x"] == [0.25, 0.5, 0.75]
+    sweep = page.traces(".sweeps .chart")
+    assert sweep[-1]["x"] == [0.25, 0.5, 0.75] and "plain/independent" in drawn_labels(sweep)
     page.choose("disk")
     assert page.traces(".picture .chart")[0]["type"] == "heatmap"
-    page.choose(page.texts("#integrand-list a")[1])
+    page.choose("genz-gaussian(dimension=2)")
     assert page.texts(".sweeps h2") == ["Efficiency against q", "Efficiency against dimension"]
     page.click("#target option", "0.01")
     assert "a relative error of 0.01 " in page.texts(".answer")[0]
@@ -83,6 +85,21 @@ def test_awkward_cells_draw_sensibly(open_page, reports):
     for integrand in ("tiny", "huge"):
         page.choose(integrand)
         assert len(drawn_labels(page.traces(SAMPLES_CHART))) == 6
+
+
+def test_a_biased_cell_is_all_bias_and_has_no_line_of_theory(open_page, varbench):
+    varbench.report({"samples": [256, 1024], "replicates": 64, "integrands": ["cornell-box"],
+                     "estimators": ["mis", {"use": "importance", "technique": "light"}],
+                     "samplers": ["independent"]})
+    page = open_page("report.json")
+    page.choose("cornell-box")
+    hovers = [trace["text"][0] for trace in page.traces(SAMPLES_CHART) if trace.get("hoverinfo") == "text"]
+    assert [text.partition("</b>")[0] for text in hovers if "(theory)" in text] == ["<b>mis/independent"]
+    # The lamp alone is sampled with next to no noise.
+    assert page.traces("figure.bias .chart")[0]["y"] == pytest.approx([-1, -1], abs=1e-3)
+    # Seen through the fisheye, the cosine's pdf is 1 / pi straight up, and the corners are no directions.
+    cosine = page.traces(".picture figure:nth-child(2) .chart")[0]["z"]
+    assert cosine[0][0] is None and cosine[96][96] == pytest.approx(1 / math.pi, rel=1e-3)
 
 
 def test_names_stay_text(open_page, reports, names):

@@ -19,11 +19,13 @@ function plotlyText(text) {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 
+function exponentText(value, digits = 3) {
+  return value === 0 ? "0" : value.toExponential(digits - 1).replace("e+", "e").replaceAll("-", "−");
+}
+
 function numberText(value, digits = 3) {
-  const size = Math.abs(value);
-  const plain = size === 0 || (size >= 0.01 && size < 1e5);
-  const text = plain ? String(Number(value.toPrecision(digits))) : value.toExponential(digits - 1);
-  return text.replace("e+", "e").replaceAll("-", "−");
+  const plain = Math.abs(value) >= 0.01 && Math.abs(value) < 1e5;
+  return plain ? String(Number(value.toPrecision(digits))).replace("-", "−") : exponentText(value, digits);
 }
 
 function secondsText(seconds) {

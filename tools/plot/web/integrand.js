@@ -4,27 +4,26 @@
 const sorting = {heading: "rank", descending: false};
 
 function rankingColumns(view, byTime) {
-  const statistic = (heading, key, text = numberText) =>
+  const statistic = (heading, key, text = exponentText) =>
     ({heading, value: (row) => row[key], show: (row) => text(row[key])});
-  const name = (row) => element("label", {title: row.id},
-    element("input", {type: "checkbox", checked: view.drawn.has(row.series), onchange: () => view.toggle(row.series)}),
-    swatch(row.series.style), row.label);
   const notes = (row) => row.reasons.length === 0 ? row.notes : element("details", {},
     element("summary", {}, row.notes), ...row.reasons.map((reason) => element("p", {}, reason)));
+  const name = (row) => element("div", {}, element("label", {title: row.id},
+    element("input", {type: "checkbox", checked: view.drawn.has(row.series), onchange: () => view.toggle(row.series)}),
+    swatch(row.series.style), row.label), element("div", {className: "notes"}, notes(row)));
   return [
     {heading: "rank", value: (row) => row.cost, show: (row) => `${row.tied ? "=" : ""}${row.rank}`},
     {heading: "estimator/sampler", isText: true, value: (row) => row.label, show: name},
     {heading: byTime ? "time" : "samples", value: (row) => row.cost, show: (row) => row.costText},
     {heading: "speed-up", value: (row) => row.speedUpText ? 1 / row.cost : null, show: (row) => row.speedUpText},
-    statistic("rate", "rate", (rate) => rate.toFixed(2).replace("-", "−")),
+    statistic("rate", "rate", (rate) => (Math.round(100 * rate) / 100).toFixed(2).replace("-", "−")),
     statistic("RMSE", "rmse"),
     {heading: "bias", value: (row) => row.bias,
-     show: (row) => `${numberText(row.bias, 2)} ± ${numberText(row.margin, 2)}`},
+     show: (row) => `${exponentText(row.bias, 2)} ± ${exponentText(row.margin, 2)}`},
     statistic("variance", "variance"),
     statistic("predicted", "predicted"),
     statistic("one estimate", "seconds", secondsText),
     statistic("efficiency", "efficiency"),
-    {heading: "notes", isText: true, value: (row) => row.notes || null, show: notes},
   ];
 }
 
@@ -53,13 +52,15 @@ function showRanking(table, rows, allColumns) {
       ...columns.map((column) => element("td", alignment(column), known(column, row) ? column.show(row) : ""))))));
 }
 
-function answerText(rows, byTime) {
+function answerText(rows, {by_time: byTime, reference}) {
   const [best, ...tied] = rows.filter((row) => row.rank === 1).sort((a, b) => a.cost - b.cost);
-  if (!best) return ["No cell can be ranked; the table's notes say why."];
+  if (!best) return ["No cell can be ranked; the notes in the table say why."];
   const others = tied.length === 1 ? tied[0].label : `${tied.length} others`;
+  const base = rows.find((row) => row.name === reference);
+  const speedUp = best.speedUpText && best !== base ? `, a speed-up of ${best.speedUpText} over ${base?.label ?? reference}` : "";
   return [element("b", {}, best.label),
           ` reaches a relative error of ${setup.targets[targetIndex()]} in ${best.costText}`,
-          byTime ? "" : " samples", best.speedUpText ? `, a speed-up of ${best.speedUpText} over plain` : "",
+          byTime ? "" : " samples", speedUp,
           tied.length ? `. It ties with ${others}.` : "."];
 }
 
@@ -73,13 +74,15 @@ function showIntegrand(index) {
   });
 
   part("h1").textContent = setup.integrands[index];
-  part(".summary").textContent = data.summary;
+  part(".summary").replaceChildren(...(data.summary ?? "").split("`")
+    .map((text, i) => i % 2 ? element("code", {}, text) : text));
   part(".formula").textContent = data.formula;
   part(".facts").textContent = [
     data.exact_error ? `reference value ${data.exact} ± ${numberText(data.exact_error, 2)}` : `exact value ${data.exact}`,
-    data.dimension && `${data.dimension} dimension${data.dimension > 1 ? "s" : ""}`, data.tags?.join(", "),
+    data.dimension && `${data.dimension} dimension${data.dimension > 1 ? "s" : ""}`, data.options.join(", "),
+    data.tags?.join(", "), data.id !== setup.integrands[index] && `id ${data.id}`,
   ].filter(Boolean).join("  ·  ");
-  part(".answer").replaceChildren(...answerText(rows, ranking.by_time));
+  part(".answer").replaceChildren(...answerText(rows, ranking));
   part(".ranking-caption").textContent = ranking.caption;
 
   showFilters(part(".filters"), data.convergence.series, () => showIntegrand(index));

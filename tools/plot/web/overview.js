@@ -16,12 +16,13 @@ function heatCell(column, row) {
                                                                   : numberText(value, 1);
   return element("td", {
     title: `${place}${numberText(value)} times the best`,
-    style: `background: hsl(207 65% ${lightness}%); color: ${lightness < 50 ? "white" : "inherit"}`,
+    style: `background: hsl(207 65% ${lightness}%); color: ${lightness < 55 ? "white" : "inherit"}`,
   }, column.wins.includes(row) ? "★" : text);
 }
 
 function showHeatMap(node, columns) {
-  const headings = columns.map(({label}) => element("th", {title: label}, element("div", {}, label)));
+  const headings = columns.map(({label}) => element("th", {title: label},
+    element("div", {}, ...label.split(/(?=[/(])/).flatMap((part) => [element("wbr"), part]))));
   const rows = setup.integrands.map((label, row) => element("tr", {},
     element("th", {title: label}, element("a", {href: `#integrand-${row + 1}`}, label)),
     ...columns.map((column) => heatCell(column, row))));
