@@ -74,14 +74,18 @@ class FaultyEstimator : public Estimator {
 
 }  // namespace
 
-Registries registries_with(Fault fault, std::string_view estimator) {
-  Registries registries = built_in_registries();
-  EstimatorEntry entry = registries.estimators.at(estimator);
-  entry.make = [sound = entry.make, fault](const Options& options, const Integrand& integrand,
-                                           const Registries& all) {
-    return std::make_shared<FaultyEstimator>(sound(options, integrand, all), fault);
-  };
-  registries.estimators.replace(std::move(entry));
+Registries registries_with(Fault fault) {
+  const auto sound = std::make_shared<const Registries>(built_in_registries());
+  Registries registries = *sound;
+  for (EstimatorEntry entry : sound->estimators) {
+    entry.make = [sound, make = entry.make, is_faulty = entry.name == "plain", fault](
+                     const Options& options, const Integrand& integrand, const Registries& /*all*/) {
+      std::shared_ptr<const Estimator> made = make(options, integrand, *sound);
+      if (is_faulty) made = std::make_shared<FaultyEstimator>(made, fault);
+      return made;
+    };
+    registries.estimators.replace(std::move(entry));
+  }
   return registries;
 }
 

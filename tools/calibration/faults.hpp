@@ -15,7 +15,7 @@ enum class Fault {
   double_work,
 };
 
-/// The built-in registries, with the fault in one estimator.
-Registries registries_with(Fault fault, std::string_view estimator);
+/// The built-in registries, with the fault in `plain`. Estimators that wrap it stay sound.
+Registries registries_with(Fault fault);
 
 }  // namespace varbench

@@ -25,7 +25,7 @@ class PowerTrials {
 
   /// Each trial has fresh seeds on both sides.
   bool show(const std::string& id, Fault fault, Aspect aspect, std::string_view what) {
-    const Registries faulty = registries_with(fault, "plain");
+    const Registries faulty = registries_with(fault);
     const RunOptions one_cell{.filters = {id}, .timing = false};
     Frequency caught;
     for (int run = 0; run < runs_; ++run) {
@@ -62,9 +62,7 @@ bool calibrate_power(int runs) {
 
 bool calibrate_time(int runs) {
   const Registries sound = built_in_registries();
-  // Unlike `plain`, it is not part of other estimators.
-  constexpr std::string_view slowed = "importance";
-  const Registries faulty = registries_with(Fault::double_work, slowed);
+  const Registries faulty = registries_with(Fault::double_work);
   const Suite suite = sketch_of_ci(sound);
   Report report = run_suite(suite, sound, {.timing = false});
   Frequency caught;
@@ -79,7 +77,7 @@ bool calibrate_time(int runs) {
     bool alarm = false;
     for (std::size_t i = 0; i < report.cells.size(); ++i) {
       const bool slower = is_worse_in(comparison.cells[i], Aspect::time);
-      if (report.cells[i].estimator.starts_with(slowed)) {
+      if (report.cells[i].estimator == "plain") {
         caught.add(slower);
       } else if (slower) {
         alarm = true;
