@@ -1,6 +1,8 @@
 #include "varbench/reports/run_suite.hpp"
 
 #include <atomic>
+#include <ctime>
+#include <thread>
 
 #include "varbench/core/files.hpp"
 #include "varbench/estimators/testing.hpp"
@@ -122,6 +124,21 @@ TEST_F(RunSuite, AnExceptionWhileTimingLeavesThatCellUntimed) {
   time_again(report, small, registries);
   EXPECT_FALSE(report.cells[0].measurements[0].seconds);
   EXPECT_TRUE(report.cells[1].measurements[0].seconds);
+}
+
+TEST_F(RunSuite, ABlackBoxIsChargedForTheThreadsThatItStarts) {
+  // The helper ends once it has used this much CPU time, so no load on the machine can lower the result.
+  constexpr std::clock_t work = CLOCKS_PER_SEC / 200;
+  add_box([](Key key, Count) {
+    std::thread([] {
+      for (const std::clock_t start = std::clock(); std::clock() - start < work;) continue;
+    }).join();
+    return key.uniform();
+  });
+  const SuiteSource source{
+      "test", parse_value(R"({"integrands": "disk", "estimators": "box", "samples": 4, "replicates": 1})")};
+  const Report report = run_suite(resolve_suite(source, registries), registries, {.threads = 1});
+  EXPECT_GT(report.cells[0].measurements[0].seconds->value, 0.9 * work / CLOCKS_PER_SEC);
 }
 
 TEST_F(RunSuite, ItsReportReadsBackToTheSameText) {

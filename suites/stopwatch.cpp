@@ -14,7 +14,7 @@ constexpr std::string_view loop_prefix = "varbench-loop-";
 /// Every flag defaults from a BENCHMARK_* environment variable, so those that matter are pinned.
 void pin_benchmark_flags() {
   // The library keeps these pointers. It leaves alone the flags that its version does not know.
-  static std::array<std::string, 13> words = {"varbench",
+  static std::array<std::string, 14> words = {"varbench",
                                               "--benchmark_list_tests=false",
                                               "--benchmark_dry_run=false",
                                               "--benchmark_min_warmup_time=0",
@@ -22,6 +22,7 @@ void pin_benchmark_flags() {
                                               "--benchmark_report_aggregates_only=false",
                                               "--benchmark_display_aggregates_only=false",
                                               "--benchmark_format=console",
+                                              "--benchmark_color=false",
                                               "--benchmark_out_format=json",
                                               "--benchmark_out=",
                                               "--benchmark_perf_counters=",
@@ -79,7 +80,9 @@ std::vector<std::optional<double>> time_loops(std::span<const TimedLoop> loops) 
   for (std::size_t i = 0; i < loops.size(); ++i) {
     const std::string name = std::string(loop_prefix) + std::to_string(i);
     const auto body = [&, i](benchmark::State& state) { succeeded[i] = run_timed_loop(state, loops[i]); };
-    benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(loops[i].iterations)->Repetitions(1);
+    auto* registered = benchmark::RegisterBenchmark(name.c_str(), body);
+    registered->Iterations(loops[i].iterations)->Repetitions(1);
+    if (loops[i].counts_all_threads) registered->MeasureProcessCPUTime();
   }
   SecondsReporter reporter(loops.size());
   benchmark::RunSpecifiedBenchmarks(&reporter, "^" + std::string(loop_prefix));

@@ -59,14 +59,15 @@ struct TimingJob {
       if (cell->replicate_cost(samples) < warm_up_cost) step();
       return step;
     };
-    return {start, iterations};
+    // A black box may do its work on threads of its own.
+    return {start, iterations, cell->estimator->made->traits().brings_own_points};
   }
 
   void record(std::optional<double> step_seconds, double wanted, bool is_probe) {
     finished = !step_seconds;
     if (finished) return;
     // A short probe is mostly the clock's own cost, and only tells how many iterations to take.
-    if (!is_probe || *step_seconds >= wanted / 2) seconds->push_back(*step_seconds);
+    if (is_probe ? *step_seconds >= wanted / 2 : *step_seconds > 0) seconds->push_back(*step_seconds);
     iterations = std::llround(std::clamp(wanted / *step_seconds, 1.0, 1e5));
     finished = seconds->size() == timing_repetitions ||
                *step_seconds * static_cast<double>(seconds->size()) > enough_seconds;
