@@ -46,7 +46,6 @@ void check_mis_options(const Options& options) {
 
 void compensate(const Options& options, const Integrand& integrand, std::vector<Mixture>& mixtures) {
   const std::string target = options.text("compensate");
-  require_technique(integrand, target);
   bool found = false;
   for (std::size_t i = 0; i < mixtures.size(); ++i) {
     std::vector<Technique>& techniques = mixtures[i].techniques;
@@ -78,6 +77,7 @@ Plan mis_plan(const Options& options, const Integrand& integrand, const Registri
   check_mis_options(options);
   const auto heuristic =
       registries.heuristics.at(options.choice("heuristic", registries.heuristics.names())).make(options);
+  if (options.has("compensate")) require_technique(integrand, options.text("compensate"));
   std::vector<Mixture> mixtures = choose_mixtures(options, integrand);
   if (options.has("compensate")) compensate(options, integrand, mixtures);
   if (options.has("shares") && integrand.is_staged() && !picks_one) {
