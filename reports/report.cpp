@@ -9,6 +9,7 @@
 #include "varbench/core/files.hpp"
 #include "varbench/core/json.hpp"
 #include "varbench/reports/report_fields.hpp"
+#include "varbench/suites/parallel.hpp"
 
 namespace varbench {
 namespace {
@@ -38,6 +39,27 @@ std::string utc_now() {
   std::array<char, 32> text{};
   std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts));
   return text.data();
+}
+
+/// A JSON list with a line for each record. All threads write them, a batch at a time to spare memory.
+template <class Record>
+void append_lines(std::string& text, const std::vector<Record>& records) {
+  std::vector<std::string> lines(1024);
+  text += '[';
+  for (std::size_t first = 0; first < records.size(); first += lines.size()) {
+    const std::size_t count = std::min(lines.size(), records.size() - first);
+    for_each_in_parallel(
+        count, [&](std::size_t i, int /*worker*/) { lines[i] = json_text(encode(records[first + i])); });
+    for (std::size_t i = 0; i < count; ++i) (text += first + i == 0 ? "\n" : ",\n") += lines[i];
+  }
+  text += records.empty() ? "]" : "\n]";
+}
+
+/// A little more than the text of the cells takes, so that it need not be moved as it grows.
+std::size_t expected_bytes(const Report& report) {
+  std::size_t records = 0;
+  for (const CellResult& cell : report.cells) records += 1 + cell.measurements.size();
+  return 2000 * records;
 }
 
 Report parse_report(std::string_view text) {
@@ -82,13 +104,11 @@ Context current_context(std::string command) {
 
 std::string report_text(const Report& report) {
   std::string text = fmt::format(R"({{"format":"{}","version":{})", report_format, report_version);
+  text.reserve(expected_bytes(report));
   for_each_field(report, [&]<class Field>(const char* name, const Field& field) {
     text += fmt::format(",\n\"{}\":", name);
     if constexpr (ListField<Field>) {
-      text += '[';
-      for (const auto& item : field)
-        (text += &item == field.data() ? "\n" : ",\n") += json_text(encode(item));
-      text += field.empty() ? "]" : "\n]";
+      append_lines(text, field);
     } else {
       text += json_text(encode(field));
     }

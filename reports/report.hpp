@@ -9,7 +9,6 @@
 namespace varbench {
 
 inline constexpr int report_version = 1;
-inline constexpr std::uintmax_t max_report_bytes = std::uintmax_t{4} << 30;
 
 /// Where and how a report was made.
 struct Context {

@@ -145,7 +145,10 @@ Value encode(const Type& data) {
   } else if constexpr (std::convertible_to<Type, Value>) {
     return data;
   } else {
+    std::size_t fields = 0;
+    for_each_field(data, [&](const char* /*name*/, const auto& /*field*/) { ++fields; });
     Value::Object members;
+    members.reserve(fields);
     for_each_field(data,
                    [&](const char* name, const auto& field) { members.emplace_back(name, encode(field)); });
     return members;

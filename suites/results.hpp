@@ -11,6 +11,8 @@
 
 namespace varbench {
 
+inline constexpr std::uintmax_t max_report_bytes = std::uintmax_t{4} << 30;
+
 /// At 95%.
 struct Interval {
   double value = 0;

@@ -1,11 +1,32 @@
 #include <algorithm>
+#include <fstream>
 
 #include "varbench/core/embedded.hpp"
 #include "varbench/core/files.hpp"
 #include "varbench/core/json.hpp"
+#include "varbench/suites/results.hpp"
 #include "varbench/suites/suite.hpp"
 
 namespace varbench {
+namespace {
+
+/// Reports may be larger than suite files, and are known by how they start.
+bool is_large_report(const std::filesystem::path& path) {
+  if (std::error_code error; file_size(path, error) <= max_suite_bytes || error) return false;
+  std::string start(64, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  return start.find("\"varbench-") != std::string::npos;
+}
+
+Value read_suite_or_report(const std::string& path) {
+  const bool is_large = is_large_report(path);
+  const std::string text = read_file(path, is_large ? max_report_bytes : max_suite_bytes);
+  return at_place(path, [&] {
+    return is_large ? parse_streaming(text, "cells", [](const Value&) {}) : parse_value(text);
+  });
+}
+
+}  // namespace
 
 std::vector<std::string> built_in_suite_names() {
   std::vector<std::string> names;
@@ -20,11 +41,10 @@ SuiteSource read_suite(const std::string& name_or_path) {
   }
   const std::filesystem::path path = name_or_path;
   if (std::error_code ignored; !path.has_extension() && !path.has_parent_path() && !exists(path, ignored)) {
-    throw InputError("there is no such file, and {}",
+    throw InputError("{} (no file has that name either)",
                      unknown_name("suite", name_or_path, built_in_suite_names()).what());
   }
-  const std::string text = read_file(path, max_suite_bytes);
-  Value value = at_place(name_or_path, [&] { return parse_value(text); });
+  Value value = read_suite_or_report(name_or_path);
   // A report or a baseline stands for the suite that it holds.
   if (value["format"].text() != nullptr && value["suite"].object() != nullptr) value = Value(value["suite"]);
   return {name_or_path, std::move(value), path.parent_path()};

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "varbench/suites/parallel.hpp"
 #include "varbench/tools/cli/command.hpp"
 #include "varbench/tools/cli/report_output.hpp"
 
@@ -12,9 +13,11 @@ namespace {
 
 int merge_and_report(const Arguments& arguments, const Registries& /*registries*/) {
   const std::string output = *arguments.text("--output");
-  check_report_output(output, arguments.texts("REPORT"));
-  std::vector<ShardFile> shards;
-  for (const std::string& name : arguments.texts("REPORT")) shards.push_back({name, read_report(name)});
+  const std::vector<std::string>& names = arguments.texts("REPORT");
+  check_report_output(output, names);
+  std::vector<ShardFile> shards(names.size());
+  for_each_in_parallel(names.size(),
+                       [&](std::size_t i, int /*worker*/) { shards[i] = {names[i], read_report(names[i])}; });
   Merged merged = merge_shards(std::move(shards));
   merged.report.context.command += " # and the other shards, then: " + arguments.command_line();
   if (merged.times_dropped) {

@@ -5,6 +5,7 @@
 
 #include "varbench/estimators/samplers/sampler.hpp"
 #include "varbench/reports/run_suite.hpp"
+#include "varbench/suites/parallel.hpp"
 #include "varbench/tools/cli/command.hpp"
 #include "varbench/tools/cli/report_output.hpp"
 
@@ -88,8 +89,9 @@ int run_and_report(const Arguments& arguments, const Registries& registries) {
 
   std::optional<ResumeHint> hint;
   if (!options.journal.empty()) hint.emplace();
-  const int status =
-      deliver_report(run_suite(resolve_suite(source, registries, overrides), registries, options), output);
+  const Report report = run_suite(resolve_suite(source, registries, overrides), registries, options);
+  int status = exit_fine;
+  with_threads(options.threads, [&] { status = deliver_report(report, output); });
   std::error_code ignored;
   fs::remove(options.journal, ignored);
   return status;
