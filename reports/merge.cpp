@@ -20,7 +20,8 @@ void check_same_run(const ShardFile& first, const ShardFile& other) {
   require_same(first.report.shard->count == other.report.shard->count, "number of shards");
   require_same(first.report.context.version == other.report.context.version, "version of varbench");
   require_same(first.report.suite["seed"] == other.report.suite["seed"], "seed");
-  require_same(first.report.shard->fingerprint == other.report.shard->fingerprint, "suite, sizes or filters");
+  require_same(first.report.shard->fingerprint == other.report.shard->fingerprint,
+               "suite, sizes, files of points, filters or --no-timing");
 }
 
 /// The shards are in order.

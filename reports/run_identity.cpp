@@ -17,17 +17,22 @@ Key suite_key(const Suite& suite) {
   return Key().child(json_text(members));
 }
 
-/// Of the program's own bytes where the system shows them, as a user's integrands are compiled into it.
-Key program_key() {
-  Key key = Key().child(build_info().version).child(build_info().flags);
-  std::ifstream program("/proc/self/exe", std::ios::binary);
-  for (std::string chunk(1 << 16, 0); program.read(chunk.data(), std::ssize(chunk)).gcount() > 0;) {
-    key = key.child(std::hash<std::string>()(chunk));
+/// Of a file's bytes; a file that cannot be read counts as empty.
+Key contents_key(const std::string& path) {
+  Key key;
+  std::ifstream file(path, std::ios::binary);
+  for (std::string chunk(1 << 16, 0); file.read(chunk.data(), std::ssize(chunk)).gcount() > 0;) {
+    key = key.child(std::hash<std::string_view>()(std::string_view(chunk).substr(0, file.gcount())));
   }
   return key;
 }
 
-/// Of the sizes and dates of the files that samplers read.
+/// Of the program's own bytes where the system shows them, as a user's integrands are compiled into it.
+Key program_key() {
+  return contents_key("/proc/self/exe").child(build_info().version).child(build_info().flags);
+}
+
+/// Of the files that samplers read.
 Key point_files_key(const Suite& suite) {
   std::set<std::string> paths;
   for (const SuiteIntegrand& entry : suite.integrands) {
@@ -42,18 +47,18 @@ Key point_files_key(const Suite& suite) {
     }
   }
   Key key;
-  std::error_code missing;
   for (const std::string& path : paths) {
-    key = key.child(std::filesystem::file_size(path, missing))
-              .child(std::filesystem::last_write_time(path, missing).time_since_epoch().count());
+    // Reading a pipe would take its points from the sampler.
+    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored))
+      key = key.child(contents_key(path).bits());
   }
   return key;
 }
 
 }  // namespace
 
-std::string shard_fingerprint(const Suite& suite, const Matrix& matrix) {
-  Key key = suite_key(suite);
+std::string shard_fingerprint(const Suite& suite, const Matrix& matrix, bool timing) {
+  Key key = suite_key(suite).child(point_files_key(suite).bits()).child(timing ? "timed" : "untimed");
   for (const Cell& cell : matrix.cells) key = key.child(cell.id);
   return key_text(key);
 }

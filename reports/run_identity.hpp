@@ -9,8 +9,9 @@
 
 namespace varbench {
 
-/// Of the suite and the chosen cells. It leaves out the suite's folder, which machines may mount elsewhere.
-std::string shard_fingerprint(const Suite& suite, const Matrix& matrix);
+/// Of the suite, its files of points, the chosen cells and whether they are timed. It leaves out the suite's
+/// folder, which machines may mount elsewhere.
+std::string shard_fingerprint(const Suite& suite, const Matrix& matrix, bool timing);
 
 /// All that decides a cell's statistics, with keys that complete "a run with another ...".
 Value journal_identity(const Suite& suite);

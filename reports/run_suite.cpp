@@ -25,7 +25,7 @@ std::vector<double> costs_of(const std::vector<Cell>& cells) {
 
 /// Leaves only this shard's cells in the matrix.
 Shard take_shard(Matrix& matrix, const Suite& suite, const RunOptions& options) {
-  Shard shard{options.shard, options.shards, shard_fingerprint(suite, matrix)};
+  Shard shard{options.shard, options.shards, shard_fingerprint(suite, matrix, options.timing)};
   const std::vector<std::uint64_t> owners = balance_shards(costs_of(matrix.cells), options.shards);
   std::vector<Cell> own;
   for (std::size_t i = 0; i < owners.size(); ++i) {
@@ -62,7 +62,8 @@ std::vector<CellResult> run_matrix(const Matrix& matrix, const Suite& suite, con
   for_each_in_parallel(pending.size(), [&](std::size_t turn, int /*worker*/) {
     const std::size_t i = pending[turn];
     results[i] = run_cell(matrix.cells[i], suite, matrix.cells_in_suite, progress);
-    if (journal != nullptr) journal->add(results[i]);
+    // A failure may have been the machine's, such as a lack of memory, so a resumed run tries again.
+    if (journal != nullptr && results[i].verdict != Verdict::failed) journal->add(results[i]);
   });
   return results;
 }

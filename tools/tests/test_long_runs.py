@@ -28,7 +28,8 @@ def run_shards(varbench, count, *arguments, **options):
 @pytest.mark.parametrize("count, arguments", [(3, []), (5, ["--filter", "disk/*"])])
 def test_merged_shards_equal_one_run(varbench, count, arguments):
     varbench("merge", *reversed(run_shards(varbench, count, *arguments)), "-o", "merged.json")
-    assert without_context(varbench.read("merged.json")) == without_context(varbench.report(SUITE, *arguments))
+    whole = varbench.report(SUITE, *arguments)
+    assert without_context(varbench.read("merged.json")) == without_context(whole)
 
 
 def test_shards_are_balanced_by_cost_and_not_by_count(varbench):
@@ -45,11 +46,14 @@ def test_merge_refuses_what_is_not_one_whole_run(varbench):
 
     assert "missing: 2; make the first with --shard 2/3" in refusal(first, third)
     assert "both shard 1/3" in refusal(first, second, third, first)
-    for arguments, message in [(["--shard", "3/3", "--seed", 2], "seed"), (["--shard", "3/4"], "number of shards"),
+    for arguments, message in [(["--shard", "3/3", "--seed", 2], "seed"),
+                               (["--shard", "3/4"], "number of shards"),
                                (["--shard", "3/3", "--replicates", 65], "suite"), ([], "is a whole report"),
                                (["--shard", "3/3", "--filter", "*/sobol"], "filters")]:
         varbench.report(SUITE, *arguments, output="odd.json")
         assert message in refusal(first, second, "odd.json")
+    varbench.report(SUITE, "--shard", "3/3", output="odd.json", timing=True)
+    assert "--no-timing" in refusal(first, second, "odd.json")
     edited = varbench.read(third)
     edited["cells"].pop()
     assert "do not fit" in refusal(first, second, varbench.write("odd.json", edited))
@@ -61,7 +65,8 @@ def test_merge_keeps_times_only_from_one_cpu(varbench):
 
     def merged_times():
         cells = json.loads(varbench("merge", *names, "-o", "-").stdout)["cells"]
-        return [entry["seconds"] for cell in cells for entry in cell["measurements"] + cell["time_to_error"][:1]]
+        return [entry["seconds"] for cell in cells
+                for entry in cell["measurements"] + cell["time_to_error"][:1]]
 
     assert all(merged_times())
     shard = varbench.read(names[1])
@@ -78,13 +83,15 @@ def test_the_slurm_scripts_make_a_whole_report(varbench, root):
         subprocess.run([scripts / "shard.sbatch", "suite.json", "2", "."], check=True, cwd=varbench.folder,
                        env={**environment, "SLURM_ARRAY_TASK_ID": task})
     subprocess.run([scripts / "merge.sbatch", "2", "."], check=True, cwd=varbench.folder, env=environment)
-    assert [cell["rate"] for cell in varbench.read("report.json")["cells"]] == [c["rate"] for c in whole["cells"]]
+    merged = varbench.read("report.json")
+    assert [cell["rate"] for cell in merged["cells"]] == [cell["rate"] for cell in whole["cells"]]
 
 
 def start_until_a_cell_is_saved(varbench):
     """A run that is under way, and is held still."""
     process = subprocess.Popen([varbench.path, *RUN, "--threads", "1"], cwd=varbench.folder, text=True,
-                               stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+                               stderr=subprocess.PIPE,
+                               preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     journal = varbench.folder / "out.json.journal"
     while not journal.exists() or journal.read_bytes().count(b"\n") < 2:
         assert process.poll() is None
@@ -163,5 +170,8 @@ def test_changed_points_are_noticed(varbench):
                                   "samplers": {"use": "file", "path": "{N}.txt", "randomize": "shift"}})
     varbench.write("2.txt", "0.1 0.2\n0.6 0.7\n")
     fill_the_disk(varbench, room=6000)
-    varbench.write("2.txt", "0.15 0.2\n0.6 0.7\n")
+    varbench.report("suite.json", "--shard", "1/2", output="1.json")
+    varbench.write("2.txt", "0.3 0.2\n0.6 0.7\n")
+    varbench.report("suite.json", "--shard", "2/2", output="2.json")
+    assert "files of points" in varbench.refuses("merge", "1.json", "2.json", "-o", "merged.json")
     assert "another file of points" in varbench.refuses(*RUN, "--resume")
