@@ -1,11 +1,15 @@
 #include "varbench/core/choice.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include <fmt/format.h>
 
 namespace varbench {
 namespace {
+
+/// In bytes. A name is copied into every cell of its sweep.
+constexpr std::size_t max_name_length = 500;
 
 /// One of the values that an option takes, and how an id shows it.
 struct Setting {
@@ -20,7 +24,8 @@ std::vector<Setting> settings_of(const Option& option, const Options& given,
   if (list != nullptr && list->empty()) given.reject(option.name, "give at least one value, or leave it out");
   const bool swept = list != nullptr && (option.is_one_value == nullptr || !option.is_one_value(*list));
   std::vector<Setting> settings;
-  for (const Value& item : swept ? *list : Value::List(1, value)) {
+  for (const Value& item : swept ? std::span(*list) : std::span(&value, 1)) {
+    if (settings.size() > max_sweep_size) break;  // The caller refuses it.
     if (!option.nested) {
       settings.push_back({item, to_text(item)});
       continue;
@@ -28,7 +33,6 @@ std::vector<Setting> settings_of(const Option& option, const Options& given,
     for (Choice& inner : at_place(option.name, [&] { return expand_choices(item, declared, {}); })) {
       settings.push_back({std::move(inner.resolved), std::move(inner.id)});
     }
-    if (settings.size() > max_sweep_size) break;  // The caller refuses it.
   }
   return settings;
 }
@@ -42,6 +46,9 @@ std::string optional_text(const Value& entry, std::string_view key) {
   if (value.is_null()) return {};
   if (value.text() == nullptr || value.text()->empty()) {
     throw InputError("{} is {:.80}; give text in quotes that is not empty", key, to_text(value));
+  }
+  if (value.text()->size() > max_name_length) {
+    throw InputError("{} is longer than the limit of {} bytes; shorten it", key, max_name_length);
   }
   return *value.text();
 }

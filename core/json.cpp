@@ -39,6 +39,9 @@ std::string explain_syntax(std::string_view what) {
   if (mentions("unexpected end of input") || mentions("missing closing quote")) {
     return "the file is empty or cut short; complete it, and close every bracket and quote";
   }
+  if (mentions("invalid literal")) {
+    return R"(this is not JSON; write numbers in digits and text in straight "double quotes", and close each /*)";
+  }
   if (mentions("UTF-8")) return "the text is not UTF-8; save the file as UTF-8";
   if (mentions("backslash")) return R"(a backslash stands alone; write \\, or / in a path)";
   return fmt::format(R"({}; check the commas, brackets and straight "double quotes" just before here)", what);

@@ -24,11 +24,12 @@ TEST(Json, LeavesStringsAlone) {
 
 TEST(Json, PlacesMistakesAndGivesTheirRemedy) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"{\n/* two\nlines */ \"\xc3\xa9\": ?}", "line 3, column 15: invalid literal; check the commas"},
+      {"{\n/* two\nlines */ \"\xc3\xa9\": ?}", "line 3, column 15: this is not JSON; write numbers"},
       {R"({"a": 1, "a": 2})", "line 1, column 12: the key 'a' stands twice"},
       {"[,]", "line 1, column 2"},
       {"[1,,]", "line 1, column 5"},
-      {"[1] /* open", "missing closing '*/'"},
+      {"[1] /* open", "line 1, column 5: this is not JSON"},
+      {"[[] []]", "line 1, column 5: unexpected '['; expected ']'; check the commas"},
       {"", "empty or cut short"},
       {R"({"a": [1)", "empty or cut short"},
       {"[1e999]", "too large"},

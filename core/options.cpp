@@ -67,7 +67,9 @@ std::int64_t Options::integer(std::string_view name, std::int64_t low, std::int6
   const double* number = (*this)[name].number();
   if (number == nullptr || *number != std::floor(*number) ||
       !(*number >= static_cast<double>(low) && *number <= static_cast<double>(high))) {
-    reject(name, fmt::format("give a whole number from {} to {}", low, high));
+    const bool is_quoted = (*this)[name].text() != nullptr;
+    reject(name, fmt::format("give a whole number from {} to {}{}", low, high,
+                             is_quoted ? ", without quotes" : ""));
   }
   return static_cast<std::int64_t>(*number);
 }

@@ -182,6 +182,25 @@ std::vector<Cell> chosen_cells(std::vector<Cell> cells, const Suite& suite,
   return chosen;
 }
 
+void check_work(const std::vector<Cell>& cells, const std::string& suite_name, std::uint64_t processes) {
+  double work = 0;
+  std::size_t measurements = 0;
+  for (const Cell& cell : cells) {
+    work += cell.cost();
+    if (!cell.obstacle) measurements += cell.sizes.size();
+  }
+  if (measurements > max_measurements) {
+    throw InputError("{}: cells x sizes is {}, past the limit of {}; give fewer samples, or split the suite",
+                     suite_name, measurements, max_measurements);
+  }
+  if (work > max_work * static_cast<double>(processes)) {
+    throw InputError(
+        "{}: samples x replicates x dimension add up to about {:.1e}, past the limit of {:.0e} for one "
+        "process; lower them, or spread the run with --shard",
+        suite_name, work, max_work);
+  }
+}
+
 /// Drops the sizes that do not apply, and says why.
 std::vector<Skipped> try_sizes(Cell& cell, const std::string& suite_name) {
   if (cell.obstacle.not_applicable) {
@@ -224,15 +243,7 @@ Matrix build_matrix(const Suite& suite, const Registries& registries, const std:
   matrix.cells_in_suite =
       std::ranges::count_if(matrix.cells, [](const Cell& cell) { return !cell.obstacle.not_applicable; });
   matrix.cells = chosen_cells(std::move(matrix.cells), suite, filters, tags);
-
-  double work = 0;
-  for (const Cell& cell : matrix.cells) work += cell.cost();
-  if (work > max_work * static_cast<double>(processes)) {
-    throw InputError(
-        "{}: samples x replicates x dimension add up to about {:.1e}, past the limit of {:.0e} for one "
-        "process; lower them, or spread the run with --shard",
-        suite.name, work, max_work);
-  }
+  check_work(matrix.cells, suite.name, processes);
 
   std::vector<std::vector<Skipped>> skipped(matrix.cells.size());
   for_each_in_parallel(skipped.size(), [&](std::size_t i, int /*worker*/) {

@@ -16,6 +16,8 @@ namespace varbench {
 
 /// The most that one process takes on, in the units of `replicate_cost`.
 inline constexpr double max_work = 1e15;
+/// Cells x sizes. More would make a report too large to read.
+inline constexpr std::size_t max_measurements = 2'000'000;
 
 /// Why a cell cannot be measured, if anything stands in its way.
 struct Obstacle {

@@ -171,8 +171,9 @@ class SuiteReader {
     }
     std::vector<std::vector<std::string>> family_tags;
     for (const IntegrandEntry& family : registries_.integrands) family_tags.push_back(family.tags);
-    const std::vector<bool> chosen =
-        filter_tags(family_tags, Options("tag", {{"tag", "", tags}}, {}).texts("tag"));
+    const std::vector<std::string> wanted = Options("tag", {{"tag", "", tags}}, {}).texts("tag");
+    if (wanted.empty()) throw InputError(R"("tag" is empty; give at least one, or "*" for every integrand)");
+    const std::vector<bool> chosen = filter_tags(family_tags, wanted);
     std::vector<SuiteIntegrand> integrands;
     options.emplace_back("use", Value());
     for (std::size_t i = 0; const IntegrandEntry& family : registries_.integrands) {
