@@ -40,9 +40,10 @@ def test_the_smallest_suite_runs_with_the_defaults(varbench, schema):
 def test_the_schema_notices_a_broken_report(varbench, schema):
     report = varbench.report(SMALL, "--shard", "1/2")
     jsonschema.validate(report, schema)
-    for name, record in [("cell", report["cells"][0]), ("measurement", report["cells"][0]["measurements"][0])]:
+    cell = report["cells"][0]
+    for name, record in [("cell", cell), ("measurement", cell["measurements"][0])]:
         assert set(record) == set(schema["$defs"][name]["required"])
-    report["cells"][0]["measurements"][0]["bias"] = 0.5
+    cell["measurements"][0]["bias"] = 0.5
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(report, schema)
 
@@ -98,8 +99,9 @@ def test_only_the_seed_changes_the_numbers(varbench):
 def test_a_reports_suite_runs_again_from_another_folder(varbench):
     varbench.write("in/points.txt", "".join(f"{(i + 0.5) / 16} {i * 7 % 16 / 16}\n" for i in range(16)))
     varbench.write("in/suite.json", {
-        "integrands": [{"tag": "pixel", "replicates": 8}, {"use": "genz-gaussian", "dimension": [1, 2], "name": "g",
-                       "estimators": {"use": "roulette", "q": [0.1, 0.2], "of": "importance"}}],
+        "integrands": [{"tag": "pixel", "replicates": 8},
+                       {"use": "genz-gaussian", "dimension": [1, 2], "name": "g",
+                        "estimators": {"use": "roulette", "q": [0.1, 0.2], "of": "importance"}}],
         "samplers": ["sobol", {"use": "file", "path": "points.txt", "randomize": "shift"}]})
     first = varbench.report("in/suite.json", "--seed", 9, "--samples", 16)
     for source in ["report.json", varbench.write("elsewhere/suite.json", first["suite"])]:
@@ -139,8 +141,9 @@ def test_progress_on_a_terminal_stays_on_one_line(varbench):
 
 
 def test_the_benchmark_librarys_environment_changes_nothing(varbench):
-    settings = {"LIST_TESTS": "true", "FILTER": "none", "REPETITIONS": "0", "OUT": "stray.json", "FORMAT": "x",
-                "REPORT_AGGREGATES_ONLY": "true", "MIN_WARMUP_TIME": "100", "TIME_UNIT": "x", "COLOR": ""}
+    settings = {"LIST_TESTS": "true", "FILTER": "none", "REPETITIONS": "0", "OUT": "stray.json",
+                "FORMAT": "x", "REPORT_AGGREGATES_ONLY": "true", "MIN_WARMUP_TIME": "100", "TIME_UNIT": "x",
+                "COLOR": ""}
     done = varbench("run", varbench.write("s.json", SMALL), "--filter", "disk/plain/sobol", "-o", "-",
                     env={**os.environ, **{f"BENCHMARK_{name}": value for name, value in settings.items()}})
     assert json.loads(done.stdout)["cells"][0]["measurements"][0]["seconds"]["value"] > 0
@@ -160,17 +163,62 @@ def test_bias_that_theory_expects_is_no_finding(varbench):
     assert any(cell["verdict"] == "biased" and cell["expected_bias"] for cell in report["cells"])
 
 
-def test_files_of_version_1_still_open(varbench, root):
-    fixtures = root / "tools/tests/version_1"
-    stored = json.loads((fixtures / "report.json").read_text())
-    assert "decay" in varbench("show", fixtures / "report.json").stdout
-    for source in ("suite.json", "report.json"):
-        assert list(by_id(varbench.report(fixtures / source))) == list(by_id(stored))
+def holds(whole, part):
+    """Whether `whole` is `part`, give or take keys that it adds."""
+    if isinstance(part, dict):
+        return all(key in whole and holds(whole[key], value) for key, value in part.items())
+    if isinstance(part, list):
+        return len(whole) == len(part) and all(map(holds, whole, part))
+    return whole == part
 
 
-@pytest.mark.parametrize("suite", ["quick", "textbook"])
-def test_built_in_suites_find_nothing_wrong(varbench, suite):
-    assert varbench.report(suite, "--replicates", 64)["cells"]
+def test_a_report_of_version_1_opens_whole(varbench, root):
+    path = root / "tools/tests/version_1/report.json"
+    stored = json.loads(path.read_text())
+    # It is the only shard of its run, so merging reads every field and writes it again.
+    again = json.loads(varbench("merge", path, "-o", "-").stdout)
+    del stored["version"], stored["shard"], stored["context"]["command"]
+    assert holds(again, stored)
+    again["cells"][-1]["measurements"][0]["errors"]["largest"][-1] *= 2
+    assert not holds(again, stored)
+    assert "decay" in varbench("show", path).stdout
+
+
+@pytest.mark.parametrize("source", ["suite.json", "report.json"])
+def test_a_suite_of_version_1_means_the_same(varbench, root, source):
+    stored = json.loads((root / "tools/tests/version_1/report.json").read_text())
+    report = varbench.report(root / "tools/tests/version_1" / source)
+    assert holds(report["suite"], stored["suite"])
+    assert list(by_id(report)) == list(by_id(stored))
+
+
+def test_a_report_larger_than_a_suite_file_may_be_runs_again(varbench):
+    first = varbench.report(SMALL)
+    varbench.write("large.json", json.dumps(first) + " " * (16 << 20))
+    assert varbench.report("large.json")["cells"] == first["cells"]
+
+
+def test_a_suite_file_as_windows_saves_it_gives_the_same_report(varbench):
+    text = json.dumps(SMALL, indent="\t").replace("32", "32, // replicates").replace("\n", "\r\n")
+    varbench.write("saved.json", "\ufeff/* größe */" + text)
+    assert varbench.report("saved.json")["cells"] == varbench.report(SMALL)["cells"]
+
+
+def test_a_technique_that_only_some_integrands_have_skips_the_others(varbench):
+    report = varbench.report({**SMALL, "estimators": {"use": "importance", "technique": "first"}})
+    assert {cell["integrand"] for cell in report["cells"]} == {"two-lobes"}
+    assert {entry["id"].split("/")[0] for entry in report["skipped"]} == {"disk"}
+
+
+# Validation is slow, so a shard stands for each of the larger suites.
+@pytest.mark.parametrize("suite, shards", [("quick", 1), ("ci", 8), ("textbook", 8), ("rendering", 8),
+                                           ("full", 64)])
+def test_built_in_reports_follow_the_schema(varbench, schema, suite, shards):
+    report = varbench.report(suite, "--replicates", 64, "--shard", f"1/{shards}")
+    for integrand in report["integrands"][2:]:
+        integrand["picture"] = None
+    assert report["cells"]
+    jsonschema.validate(report, schema)
 
 
 def test_full_crosses_the_whole_catalog(varbench):
