@@ -6,6 +6,7 @@
 #include <set>
 
 #include "varbench/estimators/technique_choice.hpp"
+#include "varbench/estimators/unknown_control.hpp"
 #include "varbench/suites/parallel.hpp"
 #include "varbench/suites/selection.hpp"
 #include "varbench/suites/technique_faults.hpp"
@@ -24,7 +25,9 @@ Obstacle attempt_at(std::string_view place, Action action) {
   } catch (const InputError&) {
     throw;
   } catch (const UnknownTechnique& reason) {
-    return {.not_applicable = reason.what(), .missing_technique = reason.name};
+    return {.not_applicable = reason.what(), .missing_part = "technique " + reason.name};
+  } catch (const UnknownControl& reason) {
+    return {.not_applicable = reason.what(), .missing_part = "control " + reason.name};
   } catch (const NotApplicable& reason) {
     return {.not_applicable = reason.what()};
   } catch (...) {
@@ -129,19 +132,22 @@ class Crossing {
   std::atomic<std::size_t> cells_ = 0;
 };
 
-/// A technique that only some integrands have makes the others skip; one that none has is a slip.
-void refuse_unknown_techniques(const std::vector<Cell>& cells) {
-  std::set<std::string_view> known;
+/// A technique or control that only some integrands have makes the others skip; one that none has is a slip.
+void refuse_unknown_parts(const std::vector<Cell>& cells) {
+  std::set<std::string> known;
+  const Integrand* latest = nullptr;
   for (const Cell& cell : cells) {
-    if (!cell.integrand->made) continue;
-    for (const Stage& stage : cell.integrand->made->stages) {
-      known.insert(stage.base.name);
-      for (const Technique& technique : stage.techniques) known.insert(technique.name);
+    const Integrand* integrand = cell.integrand->made.get();
+    if (integrand == nullptr || std::exchange(latest, integrand) == integrand) continue;
+    for (const Control& control : integrand->controls) known.insert("control " + control.name);
+    for (const Stage& stage : integrand->stages) {
+      known.insert("technique " + stage.base.name);
+      for (const Technique& technique : stage.techniques) known.insert("technique " + technique.name);
     }
   }
   for (const Cell& cell : cells) {
     const Obstacle& obstacle = cell.obstacle;
-    if (obstacle.missing_technique.empty() || known.contains(obstacle.missing_technique)) continue;
+    if (obstacle.missing_part.empty() || known.contains(obstacle.missing_part)) continue;
     throw InputError("{}: {}", cell.estimator->choice.place, *obstacle.not_applicable);
   }
 }
@@ -154,7 +160,7 @@ std::vector<Cell> all_cells(const Suite& suite, const Registries& registries) {
   });
   std::vector<Cell> cells;
   for (std::vector<Cell>& group : groups) std::ranges::move(group, std::back_inserter(cells));
-  refuse_unknown_techniques(cells);
+  refuse_unknown_parts(cells);
   std::set<std::string_view> ids;
   for (const Cell& cell : cells) {
     if (ids.insert(cell.id).second) continue;

@@ -24,8 +24,8 @@ struct Obstacle {
   std::optional<std::string> not_applicable;
   /// What a user's code threw, which fails the cell.
   std::exception_ptr failure;
-  /// The technique that the integrand lacks, if that is why the cell does not apply.
-  std::string missing_technique;
+  /// Such as `technique light`, if the cell does not apply because the integrand lacks that.
+  std::string missing_part;
 
   explicit operator bool() const { return not_applicable || failure; }
 };

@@ -3,12 +3,14 @@
 #include "varbench/estimators/methods/controlled.hpp"
 #include "varbench/estimators/methods/methods.hpp"
 #include "varbench/estimators/methods/parts.hpp"
+#include "varbench/estimators/unknown_control.hpp"
 
 namespace varbench {
 namespace {
 
 std::vector<Control> named_controls(const Integrand& integrand, const std::vector<std::string>& names) {
-  if (integrand.controls.empty()) throw NotApplicable("the integrand declares no control variate");
+  if (integrand.controls.empty() && names.empty())
+    throw NotApplicable("the integrand declares no control variate");
   if (names.empty()) return integrand.controls;
   std::vector<std::string> valid(integrand.controls.size());
   std::ranges::transform(integrand.controls, valid.begin(), &Control::name);
@@ -16,8 +18,7 @@ std::vector<Control> named_controls(const Integrand& integrand, const std::vecto
   controls.reserve(names.size());
   for (const std::string& name : names) {
     const auto found = std::ranges::find(integrand.controls, name, &Control::name);
-    if (found == integrand.controls.end())
-      throw NotApplicable("{}", unknown_name("control", name, valid).what());
+    if (found == integrand.controls.end()) throw UnknownControl(name, valid);
     controls.push_back(*found);
   }
   return controls;

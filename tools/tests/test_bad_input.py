@@ -36,6 +36,7 @@ SWEEP = [i / 1000 for i in range(1, 501)]
      "technique 'none'"),
     ({"integrands": [{"use": "disk", "name": "a" * 501}]}, "name is longer than the limit of 500"),
     ({"integrands": [{"use": "disk", "radius": [1] * 100_001}]}, "over 100000 combinations"),
+    ({**DISK, "estimators": ["plain", {"use": "control-variate", "controls": ["none"]}]}, "control 'none'"),
     ({**DISK, "seed": "3"}, "without quotes"),
     ('{"integrands": ["disk"], "seed": NaN}', "line 1, column 34: this is not JSON"),
     ({"integrands": [{"use": "genz-gaussian", "dimension": 10**6}]}, "dimension is 1000000"),
