@@ -20,8 +20,12 @@ void check_report_output(const std::filesystem::path& output, const std::vector<
   check_writable(output);
 }
 
-int deliver_report(const Report& report, const std::filesystem::path& output) {
+int deliver_report(const Report& report, const std::filesystem::path& output,
+                   const std::filesystem::path& journal) {
   write_file(output, report_text(report));
+  // Before any printing, as a closed pipe ends the program.
+  std::error_code ignored;
+  std::filesystem::remove(journal, ignored);
   const bool on_stdout = output == "-" || output == "/dev/stdout";
   fmt::print(on_stdout ? stderr : stdout, "{}", summary_text(report));
   std::fflush(stdout);

@@ -91,9 +91,7 @@ int run_and_report(const Arguments& arguments, const Registries& registries) {
   if (!options.journal.empty()) hint.emplace();
   const Report report = run_suite(resolve_suite(source, registries, overrides), registries, options);
   int status = exit_fine;
-  with_threads(options.threads, [&] { status = deliver_report(report, output); });
-  std::error_code ignored;
-  fs::remove(options.journal, ignored);
+  with_threads(options.threads, [&] { status = deliver_report(report, output, options.journal); });
   return status;
 }
 

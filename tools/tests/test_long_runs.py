@@ -151,6 +151,15 @@ def test_resume_after_the_report_itself_did_not_fit(varbench, earlier_report):
     check_resumes(varbench, SUITE)
 
 
+def test_a_closed_pipe_leaves_the_report_and_no_journal(varbench, earlier_report):
+    reader, writer = os.pipe()
+    os.close(reader)
+    subprocess.run([varbench.path, *RUN], cwd=varbench.folder, stdout=writer, stderr=subprocess.DEVNULL)
+    os.close(writer)
+    assert varbench.read("out.json")["cells"]
+    assert sorted(os.listdir(varbench.folder)) == ["out.json", "suite.json"]
+
+
 def test_the_journal_of_another_run_is_never_used(varbench, earlier_report):
     fill_the_disk(varbench)
     assert "another seed" in varbench.refuses(*RUN, "--resume", "--seed", 2)
