@@ -39,10 +39,10 @@ std::string cost_text(const Ranking& ranking, const Standing& standing);
 std::string speed_up_text(const Standing& standing);
 std::string notes_text(const Standing& standing);
 
-/// A caption holds for the tables below it, and is repeated only when it changes.
+/// The commonest caption stands once at the top.
 std::string terminal_text(std::span<const Table> tables);
 std::string markdown_text(std::span<const Table> tables);
-/// Needs the packages booktabs and longtable.
+/// Needs the packages array, booktabs and longtable.
 std::string latex_text(std::span<const Table> tables);
 
 }  // namespace varbench

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -50,14 +51,41 @@ std::string latex_number(std::string_view text) {
                      escape_latex(text.substr(exponent + 1 + length)));
 }
 
+/// Lets a long id break between its parts.
+std::string latex_words(std::string_view text) {
+  std::string words;
+  for (const char letter : escape_latex(text)) {
+    words += letter;
+    if (letter == '(' || letter == ',' || letter == '/') words += "\\allowbreak{}";
+  }
+  return words;
+}
+
+/// Names and notes wrap, so that the table fits a page whose text is 6.5 inches wide.
+std::string latex_columns(const Table& table) {
+  const bool has_notes = std::ranges::count(table.columns, false, &Table::Column::numeric) > 1;
+  double width = has_notes ? 0.24 : 0.36;
+  std::string columns;
+  for (const Table::Column& column : table.columns) {
+    columns += column.numeric ? "r"
+                              : fmt::format(R"(>{{\raggedright\arraybackslash}}p{{{}\linewidth}})",
+                                            std::exchange(width, 0.12));
+  }
+  return columns;
+}
+
 }  // namespace
 
 std::string terminal_text(std::span<const Table> tables) {
-  std::string text;
-  std::string_view caption;
+  std::map<std::string_view, int> uses;
+  std::string_view usual;
   for (const Table& table : tables) {
-    if (std::exchange(caption, table.caption) != table.caption) text += escape_terminal(caption) + "\n\n";
+    if (const int count = ++uses[table.caption]; count > uses[usual]) usual = table.caption;
+  }
+  std::string text = tables.empty() ? "" : escape_terminal(usual) + "\n\n";
+  for (const Table& table : tables) {
     text += escape_terminal(table.title) + "\n";
+    if (table.caption != usual) text += fmt::format("  {}\n", escape_terminal(table.caption));
     for (const std::string& line : aligned_lines(table, escape_terminal, escape_terminal, "  ")) {
       text += fmt::format("  {}\n", line.substr(0, line.find_last_not_of(' ') + 1));
     }
@@ -79,15 +107,14 @@ std::string markdown_text(std::span<const Table> tables) {
 }
 
 std::string latex_text(std::span<const Table> tables) {
-  std::string text = "% Needs \\usepackage{booktabs,longtable}.\n";
+  std::string text = "% Needs \\usepackage{array,booktabs,longtable}.\n";
   for (const Table& table : tables) {
-    std::string alignment;
-    for (const Table::Column& column : table.columns) alignment += column.numeric ? 'r' : 'l';
-    const std::vector<std::string> lines = aligned_lines(table, escape_latex, latex_number, " & ");
+    const std::vector<std::string> lines = aligned_lines(table, latex_words, latex_number, " & ");
     text += fmt::format(
-        "\n\\begin{{longtable}}{{{}}}\n\\caption{{{}. {}}} \\\\\n\\toprule\n{} \\\\\n\\midrule\n{} \\\\\n"
-        "\\bottomrule\n\\end{{longtable}}\n",
-        alignment, escape_latex(table.title), escape_latex(table.caption), lines.front(),
+        "\n{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n"
+        "\\begin{{longtable}}{{{}}}\n\\caption{{{}. {}}} \\\\\n\\toprule\n{} \\\\\n\\midrule\n{} \\\\\n"
+        "\\bottomrule\n\\end{{longtable}}}}\n",
+        latex_columns(table), escape_latex(table.title), escape_latex(table.caption), lines.front(),
         fmt::join(lines.begin() + 1, lines.end(), " \\\\\n"));
   }
   return text;

@@ -178,8 +178,9 @@ TEST(Summary, OfALargeReportKeepsTheReferenceAndWhatFailed) {
 TEST(Exports, LatexSetsNumbersAsMathematics) {
   const std::array sources{source_with({cell_needing("a_b", 2000)})};
   const std::array tables{ranking_table(rank_cells(sources).at(0), 9)};
-  EXPECT_THAT(latex_text(tables),
-              HasSubstr(R"(1 & a\_b/independent  & 2.00 $\mu$s & 1.00$\times$ & $4.47\cdot10^{-4}$)"));
+  EXPECT_THAT(
+      latex_text(tables),
+      HasSubstr(R"(1 & a\_b/\allowbreak{}independent  & 2.00 $\mu$s & 1.00$\times$ & $4.47\cdot10^{-4}$)"));
 }
 
 TEST(Exports, BenchmarkRowsAreInNanosecondsAndNeedTimes) {

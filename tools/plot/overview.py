@@ -96,7 +96,7 @@ def profile_plot(data: Data, target: int, palette: Palette) -> Plot:
 
     chart = Chart(
         "profile", "Share of integrands solved", "CPU time allowed" if timed else "samples allowed",
-        f"integrands solved to a relative error of {data.targets[target]:g}",
+        f"solved to a relative error of {data.targets[target]:g}",
         "Higher and further left is better. Every integrand counts: where a configuration fails, is biased, "
         "is inconclusive or does not apply, that integrand stays unsolved. Large budgets are extrapolated.",
         "seconds" if timed else "log", "share")

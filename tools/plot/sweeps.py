@@ -52,7 +52,10 @@ def sweep_plot(name: str, title: str, option: str, sweeps: Sequence[Sweep[Entry]
 
     def line(sweep: Sweep[Entry]) -> tuple[Entry, str, list[Curve]]:
         entry = min(sweep.values(), key=lambda member: len(member.name))
-        return entry, without_option(entry.label, option), [curve(sweep)]
+        labels = {without_option(member.label, option) for member in sweep.values()}
+        # Users may give each value a name, none of which suits the whole line.
+        label = labels.pop() if len(labels) == 1 else f"{entry.estimator['use']}/{entry.sampler['use']}"
+        return entry, label, [curve(sweep)]
 
     values = [value for sweep in sweeps for value in sweep]
     measure = "Efficiency" if timed else "Variance"

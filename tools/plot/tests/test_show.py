@@ -70,7 +70,7 @@ def test_names_stay_text(varbench, reports, names):
     assert len({len(row) for row in rows}) == 1 and not re.search(r"<|(?<!\\)[$_]", markdown)
     assert {html.unescape(row[2].strip().replace("\\", "")) for row in rows[2:]} == expected
 
-    latex = varbench("show", *one, "--format", "latex").stdout
+    latex = varbench("show", *one, "--format", "latex").stdout.replace(r"\allowbreak{}", "")
     assert all(text in latex for text in (r"\$x\_1\$", r"a\textbar{}b", r"\textless{}/script", "重要性采样"))
 
     varbench("check", reports["names"], reports["names"], "--junit", "junit.xml")

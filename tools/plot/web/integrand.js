@@ -10,7 +10,8 @@ function rankingColumns(view, byTime) {
     element("summary", {}, row.notes), ...row.reasons.map((reason) => element("p", {}, reason)));
   const name = (row) => element("div", {}, element("label", {title: row.id},
     element("input", {type: "checkbox", checked: view.drawn.has(row.series), onchange: () => view.toggle(row.series)}),
-    swatch(row.series.style), row.label), element("div", {className: "notes"}, notes(row)));
+    swatch(row.series.style), row.label),
+    element("div", {className: "notes"}, row.regressed ? element("b", {}, "fails the gate ") : "", notes(row)));
   return [
     {heading: "rank", value: (row) => row.cost, show: (row) => `${row.tied ? "=" : ""}${row.rank}`},
     {heading: "estimator/sampler", isText: true, value: (row) => row.label, show: name},
