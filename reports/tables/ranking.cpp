@@ -56,7 +56,10 @@ std::string why_unranked(const CellResult& cell, const TimeToError* progress) {
     case Verdict::failed:
       return "failed";
     case Verdict::biased:
-      return cell.expected_bias ? "biased, as theory expects" : "biased";
+      // A bias that is meant, and counted in the RMSE, may be worth its price.
+      if (!cell.expected_bias) return "biased";
+      if (progress == nullptr || !progress->samples) return "biased, as theory expects";
+      break;
     case Verdict::inconclusive:
       return "inconclusive";
     case Verdict::no_bias_found:
@@ -133,13 +136,16 @@ std::optional<Standing> default_reference(const Ranking& ranking) {
   return first == ranking.standings.end() ? std::nullopt : std::optional(*first);
 }
 
-/// A cell ties with the best of its group if their intervals overlap, so ties cannot chain without end.
+/// A cell joins a tie only if no cell in it is clearly better, so neither a chain of overlaps nor one wide
+/// interval ties them all.
 void assign_ranks(std::vector<Standing>& standings) {
   std::ranges::stable_sort(standings, {},
                            [](const Standing& entry) { return entry.cost ? entry.cost->value : HUGE_VAL; });
   std::size_t leader = 0;
+  double least_high = HUGE_VAL;
   for (std::size_t i = 0; i < standings.size() && standings[i].cost; ++i) {
-    if (standings[i].cost->low > standings[leader].cost->high) leader = i;
+    if (standings[i].cost->low > least_high) leader = i;
+    least_high = std::min(leader == i ? HUGE_VAL : least_high, standings[i].cost->high);
     standings[i].rank = static_cast<int>(leader) + 1;
     if (leader != i) standings[i].tied = standings[leader].tied = true;
   }

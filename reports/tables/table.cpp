@@ -12,9 +12,10 @@
 namespace varbench {
 namespace {
 
-/// Three digits, with no exponent until it saves room.
+/// Three digits, or two below 1, with no exponent until it saves room.
 std::string amount_text(double amount) {
-  if (amount >= 1e7 || amount < 0.01) return fmt::format("{:.2e}", amount);
+  if (amount >= 1e7 || amount < 1e-4) return fmt::format("{:.2e}", amount);
+  if (amount < 0.1) return fmt::format("{:#.2g}", amount);
   if (amount < 999.5) return fmt::format("{:.{}f}", amount, amount >= 99.95 ? 0 : amount >= 9.995 ? 1 : 2);
   const double unit = std::pow(10, std::floor(std::log10(amount)) - 2);
   std::string text = fmt::format("{:.0f}", std::round(amount / unit) * unit);
@@ -54,9 +55,12 @@ std::string speed_up_text(const Standing& standing) {
 std::string notes_text(const Standing& standing) {
   std::vector<std::string_view> notes;
   if (!standing.reason.empty()) notes.emplace_back(standing.reason);
-  if (standing.rank && standing.cell->expected_bias) notes.emplace_back("biased in theory");
+  const bool biased = standing.cell->verdict == Verdict::biased;
+  if (standing.rank && standing.cell->expected_bias) {
+    notes.emplace_back(biased ? "biased, as theory expects" : "biased in theory");
+  }
   for (const Warning& warning : standing.cell->warnings) {
-    if (warning.code == "bias" && standing.cell->verdict == Verdict::biased) continue;
+    if (warning.code == "bias" && biased) continue;
     if (std::ranges::find(notes, warning.code) == notes.end()) notes.emplace_back(warning.code);
   }
   return fmt::format("{}", fmt::join(notes, "; "));

@@ -77,6 +77,25 @@ TEST(Ranking, TiesDoNotChain) {
   }
 }
 
+TEST(Ranking, AWideIntervalDoesNotTieCellsThatClearlyDiffer) {
+  std::array sources{
+      source_with({cell_needing("a", 1000), cell_needing("b", 2000), cell_needing("c", 4000)})};
+  sources[0].report.cells[0].time_to_error[0].seconds->high *= 10;
+  EXPECT_THAT(places_in(rank_cells(sources).at(0)), ElementsAre("=1 a", "=1 b", "3 c"));
+}
+
+TEST(Ranking, AnExpectedBiasIsRankedIfItReachesTheTarget) {
+  std::array sources{source_with({cell_needing("floor", 1), cell_needing("ratio", 2000)})};
+  for (CellResult& cell : sources[0].report.cells) {
+    cell.verdict = Verdict::biased;
+    cell.expected_bias = true;
+  }
+  sources[0].report.cells[0].time_to_error[0] = {.relative_error = 1e-3};
+  const Ranking ranking = rank_cells(sources).at(0);
+  EXPECT_THAT(places_in(ranking), ElementsAre("1 ratio", "floor: biased, as theory expects"));
+  EXPECT_EQ(notes_text(ranking.standings[0]), "biased, as theory expects");
+}
+
 TEST(Ranking, SaysWhyACellHasNoRank) {
   std::vector<CellResult> cells;
   for (const char* name : {"oracle", "tail", "wrong", "broken", "stuck", "exact"}) {
@@ -141,6 +160,7 @@ TEST(Summary, GivesThreeDigitsOfASpeedUp) {
   EXPECT_EQ(speed_up_text({.speed_up = 999.7}), "1,000×");
   EXPECT_EQ(speed_up_text({.speed_up = 1'234'567.0}), "1,230,000×");
   EXPECT_EQ(speed_up_text({.speed_up = 99.96}), "100×");
+  EXPECT_EQ(speed_up_text({.speed_up = 0.00803}), "0.0080×");
 }
 
 TEST(Summary, DoesNotWarnOfABiasThatTheoryExpects) {

@@ -97,8 +97,9 @@ def profile_plot(data: Data, target: int, palette: Palette) -> Plot:
     chart = Chart(
         "profile", "Share of integrands solved", "CPU time allowed" if timed else "samples allowed",
         f"solved to a relative error of {data.targets[target]:g}",
-        "Higher and further left is better. Every integrand counts: where a configuration fails, is biased, "
-        "is inconclusive or does not apply, that integrand stays unsolved. Large budgets are extrapolated.",
+        "Higher and further left is better. Every integrand counts: where a configuration fails, is too "
+        "biased, is inconclusive or was not run, that integrand stays unsolved. Large budgets are "
+        "extrapolated.",
         "seconds" if timed else "log", "share")
     lines = ((next(iter(column.values())), label, [curve(column)])
              for label, column in columns(data, target).items())

@@ -59,7 +59,7 @@ function answerText(rows, {by_time: byTime, reference}) {
   const others = tied.length === 1 ? tied[0].label : `${tied.length} others`;
   const base = rows.find((row) => row.name === reference);
   const speedUp = best.speedUpText && best !== base ? `, a speed-up of ${best.speedUpText} over ${base?.label ?? reference}` : "";
-  return [element("b", {}, best.label),
+  return [element("b", {}, best.series.label),
           ` reaches a relative error of ${setup.targets[targetIndex()]} in ${best.costText}`,
           byTime ? "" : " samples", speedUp,
           tied.length ? `. It ties with ${others}.` : "."];

@@ -12,7 +12,7 @@ function heatCell(column, row) {
   }
   // One hue, over four decades, so that it reads in grey and without colour vision.
   const lightness = 28 + 68 * Math.min(Math.log10(value) / 4, 1) ** 0.7;
-  const text = value < 950 ? numberText(value, 2) : value < 950e3 ? `${numberText(value / 1e3, 2)}k`
+  const text = value < 995 ? numberText(value, 2) : value < 995e3 ? `${numberText(value / 1e3, 2)}k`
                                                                   : numberText(value, 1);
   return element("td", {
     title: `${place}${numberText(value)} times the best`,
