@@ -29,7 +29,7 @@ THEORY = {"color": "black", "linewidth": 0.5, "marker": "_", "markersize": 8, "m
 SETTINGS = {
     "font.size": 8, "text.parse_math": False, "text.usetex": False, "axes.linewidth": 0.6,
     "axes.spines.top": False, "axes.spines.right": False, "axes.grid": True, "grid.color": "#e8e8e8",
-    "grid.linewidth": 0.5, "axes.axisbelow": True, "savefig.dpi": 150, "svg.hashsalt": "varbench",
+    "grid.linewidth": 0.5, "axes.axisbelow": True, "savefig.dpi": 144, "svg.hashsalt": "varbench",
 }
 
 
