@@ -3,6 +3,7 @@
 import io
 import math
 import textwrap
+from dataclasses import replace
 from typing import Any
 
 import matplotlib
@@ -23,6 +24,8 @@ LEFT, RIGHT, GAP, ABOVE, BELOW = 0.72, 0.25, 0.2, 0.34, 0.5
 LEGEND_LETTERS, KEY_LETTERS = 124, 9
 # Where exact points go, as a share of the chart's height.
 FOOT = 0.04
+# The factor over which the points of a single N are spread.
+SPREAD = 1.5
 GREY = "#777777"
 THEORY = {"color": "black", "linewidth": 0.5, "marker": "_", "markersize": 8, "markeredgewidth": 0.5}
 
@@ -99,15 +102,20 @@ def draw_chart(axes: Axes, chart: Chart, series: list[Series], heights: list[flo
     else:
         limits = log_limits(heights or [1], below=0.2 if has_foot else 0.06)
         axes.set(yscale="log", ylim=limits)
-        ticks = log_ticks(*limits) if heights else {}
+        lowest_tick = limits[0] * (limits[1] / limits[0]) ** (3 * FOOT if has_foot else 0)
+        ticks = log_ticks(lowest_tick, limits[1]) if heights else {}
         foot = {limits[0] * (limits[1] / limits[0]) ** FOOT: "exact"} if has_foot else {}
-        ticks = foot | {y: label for y, label in ticks.items() if not foot or y > min(heights) / 2}
+        ticks = foot | ticks
         axes.set_yticks(list(ticks), list(ticks.values()))
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_minor_locator(NullLocator())
     if chart.slopes and heights and min(places) < max(places) and min(heights) < max(heights):
         draw_slopes(axes, chart, min(places), max(places), max(heights), min(heights))
+    side_by_side = chart.x_scale == "counts" and min(places) == max(places)
     for curve, style in reversed(curves):
+        if side_by_side:
+            offset = ([item.style for item in series].index(style) + 0.5) / len(series) - 0.5
+            curve = replace(curve, x=[x * SPREAD ** offset for x in curve.x])
         draw_curve(axes, chart, curve, style)
 
 

@@ -80,5 +80,6 @@ def main(data: Path, arguments: list[str]) -> None:
         sheet.picture(left, top + HEADING, target.with_name(estimator["picture"]))
         sheet.picture(left, top + maps_top, target.with_name(estimator["error_map"]))
         bias, rmse = (estimator[name] / figures["exact"]["mean"] for name in ("bias", "rmse"))
-        sheet.text(left, top + ROW - FOOTING // 2, f"bias {bias:+.2%}    RMSE {rmse:.1%}".replace("-", "−"), 15)
+        errors = f"bias {bias:+.2%}    RMSE {rmse:.1%}".replace("-", "−")
+        sheet.text(left, top + ROW - FOOTING // 2, errors, 15)
     sheet.figure.savefig(target, dpi=128 if figures["size"] > PANEL else 64)

@@ -3,7 +3,7 @@
 const GREY = "#6f7885";
 // Where exact points go, as a share of the chart's height.
 const FOOT = 0.04;
-// The factor over which the bias bars of one N are spread.
+// The factor over which the error bars of one N are spread.
 const SPREAD = 1.8;
 
 function drawTraces(node, traces, layout, config = {}) {
@@ -26,13 +26,10 @@ function logAxis(values, below = 0.05) {
   const [low, high] = extent(values).map(Math.log10);
   const span = Math.max(high - low, 0.3);
   const spare = (span - (high - low)) / 2;
-  const ticks = span > 2 ? {dtick: Math.ceil(span / 8)} : {};
-  if (span <= 2) {
-    const digits = span < 0.8 ? [1, 1.5, 2, 3, 4, 5, 7] : [1, 2, 5];
-    const decades = [-1, 0, 1, 2, 3].map((step) => 10 ** (Math.floor(low) + step));
-    ticks.tickvals = decades.flatMap((decade) => digits.map((digit) => digit * decade));
-  }
-  return {type: "log", range: [low - spare - below * span, high + spare + 0.05 * span], ...ticks};
+  const digits = span > 2 ? [1] : span > 0.8 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
+  const decades = Array.from({length: 12}, (_, i) => 10 ** (Math.floor(low) + (i - 1) * Math.ceil(span / 8)));
+  const tickvals = decades.flatMap((decade) => digits.map((digit) => digit * decade));
+  return {type: "log", range: [low - spare - below * span, high + spare + 0.05 * span], tickvals};
 }
 
 function powerText(value) {
@@ -57,8 +54,11 @@ function yAxis(chart, heights, hasFoot) {
   if (chart.y_scale === "linear") return {...axis, zeroline: true, zerolinecolor: GREY};
   if (heights.length === 0) return {...axis, showticklabels: false, showgrid: false};
   const scale = logAxis(heights, hasFoot ? 0.2 : 0.05);
+  // A number beside the exact points would seem to be their error.
+  const [bottom, top] = scale.range;
+  const tickvals = scale.tickvals.filter((tick) => !hasFoot || Math.log10(tick) > bottom + 3 * FOOT * (top - bottom));
   // Plotly would round these to one digit, and mix decimals with powers.
-  return {...axis, ...scale, ticktext: scale.tickvals?.map(powerText)};
+  return {...axis, ...scale, tickvals, ticktext: tickvals.map(powerText)};
 }
 
 function hoverTexts(chart, series, curve) {
@@ -76,7 +76,8 @@ function hoverTexts(chart, series, curve) {
 function curveTraces(chart, series, curve, offset, rightEdge) {
   const {colour, dash, marker} = series.style;
   const trace = {
-    x: curve.x, y: curve.y, mode: "lines+markers", hoverinfo: "text", text: hoverTexts(chart, series, curve),
+    x: curve.x.map((x) => x * SPREAD ** offset), y: curve.y, mode: "lines+markers", hoverinfo: "text",
+    text: hoverTexts(chart, series, curve),
     line: {color: colour, width: 2, dash: dash.map((length) => `${2 * length}px`).join() || "solid"},
     marker: {symbol: marker, size: 9, color: colour},
   };
@@ -94,7 +95,7 @@ function curveTraces(chart, series, curve, offset, rightEdge) {
   const bars = {array: curve.high.map((high, i) => high - curve.y[i]), color: colour, width: 0, thickness: 1.5,
                 arrayminus: curve.low.map((low, i) => curve.y[i] - low)};
   if (chart.y_scale === "linear") {
-    return [{...trace, x: curve.x.map((x) => x * SPREAD ** offset), mode: "markers", error_y: bars}];
+    return [{...trace, mode: "markers", error_y: bars}];
   }
   if (curve.x.length === 1) return [{...trace, error_y: bars}];
   const floors = curve.low.map((low, i) => Math.max(low, curve.y[i] / 1000));
@@ -119,8 +120,10 @@ function slopeTraces(chart, [left, right], [bottom, top]) {
 
 function drawChart(node, chart, drawn) {
   const curves = drawn.flatMap((series, index) => series.curves.filter((curve) => curve.chart === chart.key)
-    .map((curve) => ({series, curve, offset: (index + 0.5) / drawn.length - 0.5}))).reverse();
+    .map((curve) => ({series, curve, index}))).reverse();
   const places = curves.flatMap(({curve}) => curve.x);
+  const sideBySide = chart.x_scale === "counts" && (chart.y_scale === "linear" || new Set(places).size === 1);
+  const offset = (index) => sideBySide ? (index + 0.5) / drawn.length - 0.5 : 0;
   const heights = curves.flatMap(({curve}) => [...curve.y, ...bandEdges(curve)]);
   if (node.data && places.length === 0) Plotly.purge(node);
   if (!node.data) node.textContent = places.length ? "" : "Nothing to draw for this choice of lines.";
@@ -143,7 +146,6 @@ function drawChart(node, chart, drawn) {
                                       xanchor: "left", showarrow: false, font: {color: "#0b62a4", size: 11}});
   }
   const rightEdge = 10 ** layout.xaxis.range?.[1];
-  drawTraces(node, [...slopeTraces(chart, extent(places), [bottom, top]),
-                    ...curves.flatMap(({series, curve, offset}) => curveTraces(chart, series, curve, offset, rightEdge))],
-             layout);
+  const lines = curves.flatMap(({series, curve, index}) => curveTraces(chart, series, curve, offset(index), rightEdge));
+  drawTraces(node, [...slopeTraces(chart, extent(places), [bottom, top]), ...lines], layout);
 }

@@ -61,7 +61,7 @@ function answerText(rows, {by_time: byTime, reference}) {
   const speedUp = best.speedUpText && best !== base ? `, a speed-up of ${best.speedUpText} over ${base?.label ?? reference}` : "";
   return [element("b", {}, best.series.label),
           ` reaches a relative error of ${setup.targets[targetIndex()]} in ${best.costText}`,
-          byTime ? "" : " samples", speedUp,
+          byTime ? "" : best.cost === 1 ? " sample" : " samples", speedUp,
           tied.length ? `. It ties with ${others}.` : "."];
 }
 
