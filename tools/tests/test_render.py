@@ -50,7 +50,8 @@ def test_any_estimator_and_sampler_give_the_same_pixels_on_any_threads(varbench)
     assert list(figures) == ["mis(heuristic=power)", "vegas"]
     assert (figures["vegas"]["label"], figures["vegas"]["picture"]) == (label, "2-x-b.png")
     for name in ["2-x-b.png", "comparison.png"]:
-        assert (varbench.folder / "one" / name).read_bytes() == (varbench.folder / "three" / name).read_bytes()
+        one, three = ((varbench.folder / folder / name).read_bytes() for folder in ["one", "three"])
+        assert one == three
 
 
 @pytest.mark.parametrize("arguments, message", [
