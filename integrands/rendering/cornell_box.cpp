@@ -139,8 +139,8 @@ IntegrandEntry cornell_box() {
           .formula =
               "albedo cos(theta) / pi times the fixed radiance of the first surface met, on the hemisphere",
           .tags = {"rendering", "discontinuous", "peaked", "partial-coverage"},
-          .options = {{"x", "From the picture's left edge, at 0, to its right one, at 1.", 0.82},
-                      {"y", "From its top edge, at 0, to its bottom one, at 1.", 0.78},
+          .options = {{"x", "Across the picture, from its left edge: 0 to 1.", 0.82},
+                      {"y", "Down the picture, from its top edge: 0 to 1.", 0.78},
                       {"channel", "red, green or blue.", "green"}},
           .make = make_cornell_box};
 }

@@ -47,8 +47,8 @@ IntegrandEntry cornell_form_factor() {
       .summary = "From the floor of the empty Cornell box to its lamp, by area; cosine rays seldom hit it.",
       .formula = "h^2 / (pi (h^2 + (x1 - x)^2 + (x2 - y)^2)^2) on [213, 343] x [227, 332], with h = 548.8",
       .tags = {"rendering", "smooth"},
-      .options = {{"x", "Millimetres from the green wall.", 278},
-                  {"y", "Millimetres from the front.", 279.5}},
+      .options = {{"x", "Millimetres from the green wall: 0 to 556.", 278},
+                  {"y", "Millimetres from the front: 0 to 559.2.", 279.5}},
       .make = make_cornell_form_factor};
 }
 

@@ -53,8 +53,8 @@ IntegrandEntry environment_map() {
       .summary = "Irradiance from a tabulated sky with a sun; under MIS, compensate the map.",
       .formula = "L cos(theta) on the hemisphere, with L constant on each of 32 x 64 texels of equal area",
       .tags = {"rendering", "discontinuous", "peaked"},
-      .options = {{"sun", "The sun's radiance; the sky's is about 1.", 300},
-                  {"angle", "Degrees from the zenith to the sun.", 50}},
+      .options = {{"sun", "The sun's radiance: 0 to 1e6. The sky's is about 1.", 300},
+                  {"angle", "Degrees from the zenith to the sun: 0 to 90.", 50}},
       .make = make_environment_map};
 }
 

@@ -111,8 +111,8 @@ IntegrandEntry ggx_reflection() {
           .summary = "What a rough mirror reflects of a white sky; visible normals win at grazing views.",
           .formula = "D G2 / (4 cos(angle)) on the hemisphere, with GGX facets and height-correlated masking",
           .tags = {"rendering", "smooth", "peaked"},
-          .options = {{"roughness", "GGX's alpha.", 0.3},
-                      {"angle", "Degrees from the normal to the viewer.", 60}},
+          .options = {{"roughness", "GGX's alpha: 0.001 to 1.", 0.3},
+                      {"angle", "Degrees from the normal to the viewer: 0 to 89.", 60}},
           .make = make_ggx_reflection};
 }
 

@@ -77,9 +77,9 @@ IntegrandEntry glossy_light() {
               "exp((cos(theta) - 1) / roughness^2), normalised on the hemisphere around the mirror "
               "direction, times 1 / (its solid angle) towards a sphere at distance 1",
           .tags = {"rendering", "discontinuous", "peaked"},
-          .options = {{"roughness", "The lobe's width, in radians.", 0.15},
-                      {"radius", "The light's radius.", 0.25},
-                      {"angle", "Degrees from the mirror direction to the light's centre.", 0}},
+          .options = {{"roughness", "The lobe's width, in radians: 0.0001 to 10.", 0.15},
+                      {"radius", "The light's radius: 1e-8 to 0.99.", 0.25},
+                      {"angle", "Degrees from the mirror direction to the light's centre: 0 to 90.", 0}},
           .make = make_glossy_light};
 }
 

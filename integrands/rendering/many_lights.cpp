@@ -35,8 +35,8 @@ IntegrandEntry many_lights() {
       .summary = "Spheres of equal power and unequal size, with a technique for each that misses the rest.",
       .formula = "cos(theta) / (pi r^2) towards each sphere of radius r at distance 1, on the hemisphere",
       .tags = {"rendering", "discontinuous", "peaked", "partial-coverage"},
-      .options = {{"lights", "The number of spheres.", 3},
-                  {"smallest", "The last sphere's radius; the first one's is 0.3.", 0.1}},
+      .options = {{"lights", "The number of spheres: 2 to 8.", 3},
+                  {"smallest", "The last sphere's radius: 1e-8 to 0.3, which is the first one's.", 0.1}},
       .make = make_many_lights};
 }
 

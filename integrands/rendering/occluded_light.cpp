@@ -75,9 +75,9 @@ IntegrandEntry occluded_light() {
               "cos(theta) towards a level length x 1 rectangle at height 1, on the hemisphere; then 0 if "
               "the ray meets a leaf",
           .tags = {"rendering", "discontinuous", "staged"},
-          .options = {{"leaves", "The number of leaves, each of which takes a ray test.", 64},
-                      {"length", "The light's length.", 10},
-                      {"seed", "Where the leaves hang.", 1}},
+          .options = {{"leaves", "The number of leaves, each of which takes a ray test: 1 to 1024.", 64},
+                      {"length", "The light's length: 0.1 to 20.", 10},
+                      {"seed", "Where the leaves hang: 0 to 1073741824.", 1}},
           .make = make_occluded_light};
 }
 

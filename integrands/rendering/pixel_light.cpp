@@ -112,9 +112,9 @@ IntegrandEntry pixel_light() {
           "the albedo of the tile seen through (x1, x2) in [0, 1]^2; then cos(theta) / pi towards a level "
           "square at height 1, on the hemisphere",
       .tags = {"rendering", "discontinuous", "staged"},
-      .options = {{"tiles", "The tiles along each side of the pixel; each tile takes a ray test.", 8},
-                  {"contrast", "The range of their albedos, around 0.5.", 0.15},
-                  {"side", "The light's side; the pixel sees a square of side 0.5.", 3}},
+      .options = {{"tiles", "The tiles along each side of the pixel: 1 to 16. Each takes a ray test.", 8},
+                  {"contrast", "The range of their albedos, around 0.5: 0 to 1.", 0.15},
+                  {"side", "The light's side: 0.01 to 20. The pixel sees a square of side 0.5.", 3}},
       .make = make_pixel_light};
 }
 

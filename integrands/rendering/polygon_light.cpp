@@ -31,9 +31,9 @@ IntegrandEntry polygon_light() {
           .summary = "Irradiance from a polygon; sampling its area does badly when it is near.",
           .formula = "cos(theta) towards a level regular polygon at height 1, else 0, on the hemisphere",
           .tags = {"rendering", "discontinuous"},
-          .options = {{"sides", "The number of the polygon's sides.", 4},
-                      {"radius", "The distance from its centre to its corners.", 1},
-                      {"offset", "How far its centre lies to the side.", 0.5}},
+          .options = {{"sides", "The number of the polygon's sides: 3 to 16.", 4},
+                      {"radius", "The distance from its centre to its corners: 1e-8 to 10.", 1},
+                      {"offset", "How far its centre lies to the side: 0 to 10.", 0.5}},
           .make = make_polygon_light};
 }
 

@@ -61,8 +61,8 @@ IntegrandEntry single_scattering() {
           .summary = "The glow of a point light in fog: transmittance against the inverse square law.",
           .formula = "density exp(-density (x1 + r)) / (4 pi r^2) on [0, 1], with r^2 = gap^2 + (x1 - 1/2)^2",
           .tags = {"rendering", "one-dimensional", "smooth", "peaked"},
-          .options = {{"density", "The fog's density.", 2},
-                      {"gap", "The distance from the ray to the light.", 0.05}},
+          .options = {{"density", "The fog's density: 1e-6 to 10.", 2},
+                      {"gap", "The distance from the ray to the light: 0.001 to 10.", 0.05}},
           .make = make_single_scattering};
 }
 

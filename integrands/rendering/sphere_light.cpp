@@ -22,13 +22,15 @@ Integrand make_sphere_light(const Options& options) {
 }  // namespace
 
 IntegrandEntry sphere_light() {
-  return {.name = "sphere-light",
-          .summary = "Irradiance from a sphere; sampling its cone beats sampling its surface.",
-          .formula = "cos(theta) towards a sphere at distance 1, else 0, on the hemisphere",
-          .tags = {"rendering", "discontinuous"},
-          .options = {{"radius", "The sphere's radius. Below 0.01 there is no light-area technique.", 0.4},
-                      {"angle", "Degrees from the normal to its centre.", 40}},
-          .make = make_sphere_light};
+  return {
+      .name = "sphere-light",
+      .summary = "Irradiance from a sphere; sampling its cone beats sampling its surface.",
+      .formula = "cos(theta) towards a sphere at distance 1, else 0, on the hemisphere",
+      .tags = {"rendering", "discontinuous"},
+      .options = {{"radius",
+                   "The sphere's radius: 1e-8 to 0.99. Below 0.01 there is no light-area technique.", 0.4},
+                  {"angle", "Degrees from the normal to its centre: 0 to 90.", 40}},
+      .make = make_sphere_light};
 }
 
 }  // namespace varbench::rendering

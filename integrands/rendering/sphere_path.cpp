@@ -94,9 +94,9 @@ IntegrandEntry sphere_path() {
               "at each bounce, (wall's albedo) cos(theta) / pi times (1 / cap towards the cap, plus the rest "
               "of the path), on the hemisphere",
           .tags = {"rendering", "discontinuous", "staged", "high-dimensional"},
-          .options = {{"bounces", "The path's length.", 16},
-                      {"albedo", "The wall's mean albedo; it is brighter towards the top.", 0.5},
-                      {"cap", "The cap's share of the wall.", 0.1}},
+          .options = {{"bounces", "The path's length: 1 to 256.", 16},
+                      {"albedo", "The wall's mean albedo: 0.001 to 1. It is brighter towards the top.", 0.5},
+                      {"cap", "The cap's share of the wall: 1e-6 to 1.", 0.1}},
           .make = make_sphere_path};
 }
 

@@ -37,8 +37,8 @@ IntegrandEntry transmittance() {
       .formula =
           "s(x1) exp(-(integral of s up to x1)) on [0, 1], with s(t) = density (1 + variation sin(6 pi t))",
       .tags = {"rendering", "one-dimensional", "smooth"},
-      .options = {{"density", "The mean density, and so the optical depth.", 3},
-                  {"variation", "How far the density strays from its mean, as a share of it.", 0.5}},
+      .options = {{"density", "The mean density, and so the optical depth: 1e-6 to 100.", 3},
+                  {"variation", "How far the density strays from its mean, as a share of it: 0 to 1.", 0.5}},
       .make = make_transmittance};
 }
 

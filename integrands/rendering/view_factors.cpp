@@ -71,7 +71,7 @@ IntegrandEntry view_factor_parallel() {
           .summary = "The share of a unit square's light that reaches another one facing it.",
           .formula = "distance^2 / (pi (distance^2 + (x1 - x3)^2 + (x2 - x4)^2)^2) on [0, 1]^4",
           .tags = {"rendering", "smooth"},
-          .options = {{"distance", "The gap between the squares.", 1}},
+          .options = {{"distance", "The gap between the squares: 0.01 to 10.", 1}},
           .make = make_parallel_squares};
 }
 
@@ -84,8 +84,8 @@ IntegrandEntry view_factor_perpendicular() {
       .formula =
           "x1 x3 / (pi width (x1^2 + x3^2 + (x2 - x4)^2)^2) on [0, width] x [0, 1] x [0, height] x [0, 1]",
       .tags = {"rendering", "singular", "hard"},
-      .options = {{"width", "How far the floor reaches from the edge, whose length is 1.", 1},
-                  {"height", "The wall's height.", 1}},
+      .options = {{"width", "How far the floor reaches from the edge, whose length is 1: 0.1 to 10.", 1},
+                  {"height", "The wall's height: 0.1 to 10.", 1}},
       .make = make_perpendicular_rectangles};
 }
 

@@ -5,6 +5,13 @@ import re
 
 import pytest
 
+# With the other options at their defaults, these leave a double's range, the sky or the picture.
+REFUSED_LIMITS = {
+    ("genz-product-peak", "dimension", 1000), ("asian-option", "strike", 10000),
+    ("sphere-light", "radius", 0.99), ("sphere-light", "angle", 90), ("glossy-light", "angle", 90),
+    ("cornell-box", "x", 0), ("cornell-box", "x", 1), ("cornell-box", "y", 0), ("cornell-box", "y", 1),
+}
+
 
 def listed(varbench, kind):
     return {entry["name"]: entry for entry in json.loads(varbench("list", kind, "--json").stdout)}
@@ -59,11 +66,45 @@ def test_a_built_in_suite_finds_only_the_bias_that_theory_expects(varbench, suit
     biased = [cell for cell in cells if cell["verdict"] == "biased"]
     assert all(cell["expected_bias"] for cell in biased)
     assert any(cell["estimator"] == "mis(heuristic=average)" for cell in biased)
-    assert not [cell["id"] for cell in cells for warning in cell["warnings"] if warning["code"] == "theory-mismatch"]
+    for cell in cells:
+        assert "theory-mismatch" not in [warning["code"] for warning in cell["warnings"]], cell["id"]
 
 
 def test_full_leaves_nothing_out(varbench):
     cells = varbench.report("full", "--samples", 64, "--replicates", 2)["cells"]
     assert len(cells) >= 3000
     for kind in ["integrand", "estimator", "sampler"]:
-        assert {cell[kind].partition("(")[0] for cell in cells} == set(listed(varbench, kind + "s")) - {"file"}
+        used = {cell[kind].partition("(")[0] for cell in cells}
+        assert used == set(listed(varbench, kind + "s")) - {"file"}
+
+
+def stated_range(text):
+    number = r"(-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)"
+    return [float(end) for end in re.search(rf"{number} .*?to {number}", text).groups()]
+
+
+def entries_at_the_limits(varbench):
+    """Each family with one option at an end of its range, unless that is refused for a reason."""
+    for family in listed(varbench, "integrands").values():
+        for option in family["options"]:
+            if isinstance(option["default"], str):
+                continue
+            name = option["name"]
+            refusal = varbench.refuses("describe", json.dumps({"use": family["name"], name: -1e300}))
+            limits = stated_range(refusal.partition(" from ")[2])
+            if name not in ["instance", "value"]:  # Their help has no plain range.
+                assert stated_range(option["help"].rpartition(": ")[2]) == limits, (family["name"], name)
+            for limit in limits:
+                entry = {"use": family["name"], name: min(limit, 1000) if name == "dimension" else limit}
+                if (family["name"], name, entry[name]) in REFUSED_LIMITS:
+                    assert ";" in varbench.refuses("describe", json.dumps(entry))
+                else:
+                    yield {**entry, "estimators": "mis" if family["techniques"] else "plain"}
+
+
+def test_every_option_is_right_or_refused_at_its_limits(varbench):
+    cells = varbench.report({"integrands": list(entries_at_the_limits(varbench)), "samplers": "sobol",
+                             "samples": 256, "replicates": 64})["cells"]
+    assert {cell["verdict"] for cell in cells} == {"no-bias-found", "inconclusive"}
+    # The rest have a peak or a region that so few points cannot find.
+    assert sum(cell["verdict"] == "no-bias-found" for cell in cells) > 150
