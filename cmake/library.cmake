@@ -15,18 +15,32 @@ set(varbench_test_sources ${varbench_sources})
 list(FILTER varbench_test_sources INCLUDE REGEX "_test\\.cpp$")
 list(FILTER varbench_sources EXCLUDE REGEX "_(test|fuzz)\\.cpp$")
 
-configure_file(core/build_info.cpp.in generated/build_info.cpp @ONLY)
-add_library(varbench STATIC ${varbench_sources} ${PROJECT_BINARY_DIR}/generated/build_info.cpp)
-add_library(varbench::varbench ALIAS varbench)
-varbench_own_target(varbench)
-varbench_embed(varbench built_in_suite_files ${PROJECT_SOURCE_DIR}/suites/built_in)
-varbench_embed(varbench plot_script_files ${PROJECT_SOURCE_DIR}/tools/plot)
-target_compile_features(varbench PUBLIC cxx_std_20)
-target_include_directories(varbench PUBLIC $<BUILD_INTERFACE:${varbench_include_dir}>
-                                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(varbench PUBLIC fmt::fmt xsimd)
+# A unity build compiles each folder as one file, so private names must differ within a folder.
+foreach(source IN LISTS varbench_sources)
+  string(REGEX MATCH "^[a-z]+(/[a-z_]+/)?" folder ${source})
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
 
 # Fused multiply-adds would make the points, and a formula's arithmetic, depend on the CPU.
 set(unfused_sources ${varbench_sources})
 list(FILTER unfused_sources INCLUDE REGEX "^estimators/samplers/|^integrands/formula/arithmetic")
-set_source_files_properties(${unfused_sources} PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+list(REMOVE_ITEM varbench_sources ${unfused_sources})
+add_library(varbench_unfused OBJECT ${unfused_sources})
+target_compile_options(varbench_unfused PRIVATE -ffp-contract=off)
+
+configure_file(core/build_info.cpp.in generated/build_info.cpp @ONLY)
+add_library(varbench STATIC ${varbench_sources} $<TARGET_OBJECTS:varbench_unfused>
+                            ${PROJECT_BINARY_DIR}/generated/build_info.cpp)
+add_library(varbench::varbench ALIAS varbench)
+varbench_embed(varbench built_in_suite_files ${PROJECT_SOURCE_DIR}/suites/built_in)
+varbench_embed(varbench plot_script_files ${PROJECT_SOURCE_DIR}/tools/plot)
+
+foreach(target varbench varbench_unfused)
+  varbench_own_target(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${varbench_include_dir}>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${target} PUBLIC fmt::fmt xsimd)
+endforeach()
