@@ -4,7 +4,7 @@
 #include <cctype>
 #include <numeric>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace varbench {
 namespace {

@@ -1,6 +1,6 @@
 #include "varbench/core/value.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace varbench {
 

@@ -1,6 +1,6 @@
 #include "varbench/integrands/stage_draw.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "varbench/core/lanes.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "varbench/core/error.hpp"
 #include "varbench/reports/analysis/table_header.hpp"

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "varbench/reports/gate/evidence.hpp"
 #include "varbench/suites/statistics/intervals.hpp"

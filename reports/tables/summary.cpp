@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "varbench/reports/tables/escape.hpp"
 #include "varbench/reports/tables/table.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"

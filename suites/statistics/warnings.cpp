@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"

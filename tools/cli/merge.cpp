@@ -2,7 +2,7 @@
 
 #include <cstdio>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "varbench/suites/parallel.hpp"
 #include "varbench/tools/cli/command.hpp"

@@ -1,6 +1,6 @@
 #include <cstdio>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "varbench/core/files.hpp"
 #include "varbench/reports/tables/exports.hpp"
