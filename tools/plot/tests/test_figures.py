@@ -5,13 +5,20 @@ import sys
 
 import pytest
 
+from tools.plot.fonts import has_letter, installed_fonts
+
 SIGNATURES = {"png": b"\x89PNG", "pdf": b"%PDF", "svg": b"<?xml"}
+
+needs_chinese_font = pytest.mark.skipif(
+    not any(has_letter(path, "重") for path in installed_fonts()),
+    reason="no font with Chinese letters is installed, such as WenQuanYi Micro Hei")
 
 
 def files_in(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
+@needs_chinese_font
 def test_the_default_is_the_page_and_a_bounded_number_of_figures(varbench, reports):
     done = varbench("plot", reports["names"], "-o", "new/plots")
     assert done.stdout.splitlines() == [f"new/plots/{name}" for name in (
@@ -23,6 +30,7 @@ def test_the_default_is_the_page_and_a_bounded_number_of_figures(varbench, repor
     assert done.stderr.startswith("The figures are of the first 8 of 9") and done.stderr.count("\n") == 1
 
 
+@needs_chinese_font
 def test_names_stay_text_and_files_stay_apart(varbench, reports, names):
     done = varbench("plot", reports["names"], "-o", ".", "--format", "svg", "--filter", "_?/*")
     assert done.stderr == "" and {"_A.svg", "_a-2.svg"} <= set(done.stdout.split())

@@ -3,6 +3,7 @@ import csv
 import html
 import io
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -48,6 +49,7 @@ def test_reports_with_the_same_ids_and_file_name_stay_apart(varbench, reports):
     assert len({row["name"] for row in benchmarks}) == 2
 
 
+@pytest.mark.skipif(not os.path.exists(COMPARE), reason=f"Google Benchmark's {COMPARE} is not installed")
 def test_google_benchmarks_own_tool_compares_two_exports(varbench, reports):
     report = json.loads(reports["ordinary"].read_text())
     for measurement in (item for cell in report["cells"] for item in cell["measurements"]):
