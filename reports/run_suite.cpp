@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <numeric>
 
+#include "varbench/core/counted.hpp"
 #include "varbench/reports/journal.hpp"
 #include "varbench/reports/run_identity.hpp"
 #include "varbench/suites/description.hpp"
@@ -57,8 +58,7 @@ std::vector<CellResult> run_matrix(const Matrix& matrix, const Suite& suite, con
                          [](const Cell& cell) { return Key().child(cell.id).bits(); });
   std::ranges::sort(pending, {}, [&](std::size_t i) { return turns[i]; });
 
-  Progress progress(fmt::format("Sampling {} cell{}", pending.size(), pending.size() == 1 ? "" : "s"), cost,
-                    options.progress);
+  Progress progress("Sampling " + counted(pending.size(), "cell"), cost, options.progress);
   for_each_in_parallel(pending.size(), [&](std::size_t turn, int /*worker*/) {
     const std::size_t i = pending[turn];
     results[i] = run_cell(matrix.cells[i], suite, matrix.cells_in_suite, progress);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "varbench/core/counted.hpp"
 #include "varbench/core/error.hpp"
 
 namespace varbench::formula {
@@ -29,7 +30,7 @@ constexpr std::array<DerivedFunction, 5> derived_functions{{
 
 NodeIds exactly_as_many(std::string_view name, int arity, std::span<const NodeId> arguments) {
   if (std::ssize(arguments) != arity) {
-    throw InputError("{} takes {} argument{}, not {}; check the commas", name, arity, arity == 1 ? "" : "s",
+    throw InputError("{} takes {}, not {}; check the commas", name, counted(arity, "argument"),
                      arguments.size());
   }
   NodeIds operands{};

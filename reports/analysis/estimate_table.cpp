@@ -6,6 +6,7 @@
 
 #include <fmt/ranges.h>
 
+#include "varbench/core/counted.hpp"
 #include "varbench/core/error.hpp"
 #include "varbench/reports/analysis/table_header.hpp"
 #include "varbench/reports/analysis/table_numbers.hpp"
@@ -68,8 +69,7 @@ class EstimateRows {
   TableRow with_every_column(TableRow row) const {
     const std::size_t columns = header_.names.size();
     if (row.size() >= columns && is_blank_row(row.subspan(columns))) return row;
-    throw InputError("the row has {} field{} and the header has {}; {}", row.size(),
-                     row.size() == 1 ? "" : "s", columns,
+    throw InputError("the row has {} and the header has {}; {}", counted(row.size(), "field"), columns,
                      row.size() > columns && header_.delimiter == ','
                          ? "write decimals as 0.5, and put quotes around a name with a comma"
                          : "give it a field for each column, or start a comment with '# '");

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "varbench/core/counted.hpp"
 #include "varbench/reports/tables/escape.hpp"
 
 namespace varbench {
@@ -71,8 +72,8 @@ std::string rerun_command(const CellComparison& cell, std::string_view rerun) {
 }
 
 std::string headline_of(const Comparison& comparison) {
-  std::string text = fmt::format("{}: {} cell{}", comparison.passed() ? "Passed" : "Failed",
-                                 comparison.cells.size(), comparison.cells.size() == 1 ? "" : "s");
+  std::string text = fmt::format("{}: {}", comparison.passed() ? "Passed" : "Failed",
+                                 counted(comparison.cells.size(), "cell"));
   for (const OutcomeNames& names : listed_outcomes) {
     const std::size_t count = cells_with(comparison, names.outcome).size();
     if (count > 0 || names.outcome == Outcome::regressed)

@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "varbench/core/counted.hpp"
 #include "varbench/reports/tables/escape.hpp"
 #include "varbench/reports/tables/table.hpp"
 
@@ -16,10 +17,8 @@ namespace {
 constexpr std::size_t summary_row_budget = 240;
 constexpr std::size_t fewest_summary_rows = 3;
 
-std::string cells_text(std::size_t count) { return fmt::format("{} cell{}", count, count == 1 ? "" : "s"); }
-
 std::string totals_text(const Report& report) {
-  std::string text = cells_text(report.cells.size());
+  std::string text = counted(report.cells.size(), "cell");
   const auto add = [&](std::string_view kind, Verdict verdict, auto&& also) {
     const auto count = std::ranges::count_if(
         report.cells, [&](const CellResult& cell) { return cell.verdict == verdict && also(cell); });
@@ -83,7 +82,7 @@ std::string warnings_text(std::span<const Ranking> rankings) {
   std::string text;
   for (const auto& [code, kind] : kinds) {
     text += fmt::format("warning: {} in {}{}\n", escape_terminal(code),
-                        kind.cells == 1 ? "" : cells_text(kind.cells) + ", such as ", kind.example);
+                        kind.cells == 1 ? "" : counted(kind.cells, "cell") + ", such as ", kind.example);
   }
   return text;
 }

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "varbench/core/counted.hpp"
 #include "varbench/core/error.hpp"
 #include "varbench/core/files.hpp"
 #include "varbench/reports/gate/baseline.hpp"
@@ -134,8 +135,8 @@ int update_baseline(const Arguments& arguments, const Registries& registries) {
   baseline.suite = relative_to_folder(baseline.suite, path.parent_path());
   write_file(path, baseline_text(baseline));
   print_for_people(arguments,
-                   fmt::format("Wrote a baseline of {} cell{} to {}{}.\n", baseline.cells.size(),
-                               baseline.cells.size() == 1 ? "" : "s", escape_terminal(path.string()),
+                   fmt::format("Wrote a baseline of {} to {}{}.\n", counted(baseline.cells.size(), "cell"),
+                               escape_terminal(path.string()),
                                sound ? "" : ", though some fail or are biased against theory"));
   return sound ? exit_fine : exit_finding;
 }

@@ -1,7 +1,6 @@
 #include "varbench/tools/cli/command.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
@@ -77,17 +76,6 @@ std::vector<std::uint64_t> Arguments::counts(std::string_view name, std::uint64_
     }
   }
   return counts;
-}
-
-std::string shell_quoted(std::string_view word) {
-  const auto is_plain = [](char letter) {
-    return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
-           std::string_view("%+,-./:=@_").find(letter) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
-  return quoted + "'";
 }
 
 }  // namespace varbench

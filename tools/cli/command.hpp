@@ -67,7 +67,4 @@ struct Command {
   std::function<int(const Arguments&, const Registries&)> run;
 };
 
-/// The word as a shell must be given it.
-std::string shell_quoted(std::string_view word);
-
 }  // namespace varbench

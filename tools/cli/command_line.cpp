@@ -8,6 +8,7 @@
 
 #include "varbench/core/build_info.hpp"
 #include "varbench/core/error.hpp"
+#include "varbench/reports/tables/escape.hpp"
 #include "varbench/tools/cli/commands.hpp"
 
 namespace varbench {
@@ -33,7 +34,7 @@ void declare_parameter(CLI::App& app, const Parameter& parameter) {
 
 std::string quoted_command_line(int argc, char** argv) {
   std::string line;
-  for (int i = 0; i < argc; ++i) line += (i > 0 ? " " : "") + shell_quoted(argv[i]);
+  for (int i = 0; i < argc; ++i) line += (i > 0 ? " " : "") + escape_shell(argv[i]);
   return line;
 }
 
