@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/text_lines.hpp"
 
 namespace varbench {
 namespace {
@@ -50,10 +51,18 @@ std::string explain_syntax(std::string_view what) {
 /// Receives the parser's events. It does not recurse, so that no input can overflow the stack.
 class ValueBuilder {
  public:
-  ValueBuilder(std::string_view text, std::string_view streamed_key, std::function<void(Value)> take)
-      : text_(text), cursor_(text.data()), streamed_key_(streamed_key), take_(std::move(take)) {}
+  ValueBuilder(std::string_view text, std::string_view streamed_key, std::function<void(Value)> take,
+               std::size_t max_values)
+      : text_(text),
+        cursor_(text.data()),
+        streamed_key_(streamed_key),
+        take_(std::move(take)),
+        max_values_(max_values) {}
 
   Value parse() && {
+    if (text_.find('\0') != std::string_view::npos) {
+      throw InputError("the file is UTF-16 or binary; save it as JSON in UTF-8");
+    }
     const char* end = text_.data() + text_.size();
     Json::sax_parse(WatchedCursor{&cursor_}, WatchedCursor{&end}, this);
     return std::move(result_);
@@ -108,6 +117,9 @@ class ValueBuilder {
   }
 
   bool add(Value value) {
+    if (++values_ > max_values_) {
+      fail(fmt::format("there are more values than the limit of {}; shorten the lists", max_values_));
+    }
     if (open_.empty()) {
       result_ = std::move(value);
     } else if (!open_.back().members.empty()) {
@@ -133,6 +145,8 @@ class ValueBuilder {
   const char* cursor_;
   std::string_view streamed_key_;
   std::function<void(Value)> take_;
+  std::size_t max_values_;
+  std::size_t values_ = 0;
   std::vector<Container> open_;
   Value result_;
 };
@@ -146,9 +160,10 @@ std::string as_strict_json(std::string text) {
   std::size_t last = std::string::npos;  // The last letter that counts.
   bool trailing = false;                 // That letter is a comma after a value.
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text.compare(i, 2, "//") == 0) {
+    const std::string_view rest = std::string_view(text).substr(i);
+    if (rest.starts_with("//")) {
       i = blank(i, std::min(text.find_first_of("\r\n", i), text.size()));
-    } else if (text.compare(i, 2, "/*") == 0) {
+    } else if (rest.starts_with("/*")) {
       const std::size_t end = text.find("*/", i + 2);
       if (end == std::string::npos) break;  // The parser refuses it.
       i = blank(i, end + 2);
@@ -203,16 +218,13 @@ void append_json(std::string& out, const Value& value) {
 
 }  // namespace
 
-Value parse_value(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  return parse_streaming(as_strict_json(std::string(text)), {}, nullptr);
+Value parse_value(std::string_view text, std::size_t max_values) {
+  if (text.starts_with(utf8_byte_order_mark)) text.remove_prefix(utf8_byte_order_mark.size());
+  return ValueBuilder(as_strict_json(std::string(text)), {}, nullptr, max_values).parse();
 }
 
 Value parse_streaming(std::string_view text, std::string_view key, const std::function<void(Value)>& take) {
-  if (text.find('\0') != std::string_view::npos) {
-    throw InputError("the file is UTF-16 or binary; save it as JSON in UTF-8");
-  }
-  return ValueBuilder(text, key, take).parse();
+  return ValueBuilder(text, key, take, SIZE_MAX).parse();
 }
 
 std::string json_text(const Value& value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,7 @@ inline constexpr std::size_t max_object_keys = 256;
 
 /// Reads JSON as people write it: with comments, trailing commas or a byte-order mark. An InputError gives
 /// the line and column of a mistake, or names a key that stands twice.
-Value parse_value(std::string_view text);
+Value parse_value(std::string_view text, std::size_t max_values = SIZE_MAX);
 
 /// Reads strict JSON that may be large. The items of the top-level list `key` go to `take` one at a time,
 /// which leaves that list empty.

@@ -8,7 +8,6 @@
 #include "varbench/core/json.hpp"
 #include "varbench/estimators/registries.hpp"
 #include "varbench/integrands/formula/formula_integrand.hpp"
-#include "varbench/suites/reference_value.hpp"
 #include "varbench/suites/selection.hpp"
 
 namespace varbench {
@@ -120,12 +119,12 @@ class SuiteReader {
     const Value::List entries = given.list(key);
     if (entries.empty()) given.reject(key, "give at least one, or leave the key out");
     auto choices = std::make_shared<std::vector<PlacedChoice>>();
-    std::set<std::string> listed;
+    std::set<std::pair<std::string, std::string>> listed;
     for (std::size_t i = 0; i < entries.size(); ++i) {
       const std::string place = fmt::format("{}{}[{}]", prefix, key, i);
       for (Choice& choice : at_place(place, [&] { return expand(registry, entries[i]); })) {
-        define(Entry::kind, choice.id, choice.resolved, place);
-        if (listed.insert(choice.id).second) choices->push_back({std::move(choice), place});
+        if (listed.emplace(choice.id, json_text(choice.resolved)).second)
+          choices->push_back({std::move(choice), place});
       }
     }
     return choices;
@@ -156,6 +155,8 @@ class SuiteReader {
       if (!define(IntegrandEntry::kind, integrand.choice.id, resolved, place)) continue;
       cells_ += settings.estimators->size() * settings.samplers->size();
       at_place(place, [&] { check_cell_count(cells_); });
+      define_each(EstimatorEntry::kind, *settings.estimators);
+      define_each(SamplerEntry::kind, *settings.samplers);
       integrand.choice.place = place;
       integrand.settings = settings;
       suite_.integrands.push_back(std::move(integrand));
@@ -188,26 +189,18 @@ class SuiteReader {
     if (is_formula_entry(entry)) {
       for (FormulaIntegrand& read : read_formula_integrands(entry)) {
         const Choice choice{.use = "formula", .id = read.id, .label = read.label, .resolved = read.resolved};
-        const auto make = [integrand = std::move(read.integrand), has_exact = read.has_exact] {
-          return with_reference(integrand, has_exact);
-        };
-        integrands.push_back({{choice}, "A formula of the suite file.", read.formula, read.tags, make});
+        const auto make = [integrand = std::move(read.integrand)] { return integrand; };
+        integrands.push_back(
+            {{choice}, "A formula of the suite file.", read.formula, read.tags, make, read.has_exact});
       }
       return integrands;
     }
     for (const Choice& choice : expand(registries_.integrands, entry)) {
       const IntegrandEntry& family = registries_.integrands.at(choice.use);
-      const auto make = [&family, options = choice.options] {
-        return with_reference(family.make(options), true);
-      };
+      const auto make = [&family, options = choice.options] { return family.make(options); };
       integrands.push_back({{choice}, family.summary, family.formula, family.tags, make});
     }
     return integrands;
-  }
-
-  static Integrand with_reference(Integrand integrand, bool has_exact) {
-    complete_reference(integrand, has_exact);
-    return integrand;
   }
 
   template <class Entry>
@@ -224,6 +217,11 @@ class SuiteReader {
     if (known->second == resolved) return is_new;
     throw InputError(R"({}: another {} is called '{:.200}' too; give one of them its own "name")", place,
                      kind, id);
+  }
+
+  /// Only the lists that some integrand uses claim their ids.
+  void define_each(std::string_view kind, const std::vector<PlacedChoice>& choices) {
+    for (const PlacedChoice& choice : choices) define(kind, choice.id, choice.resolved, choice.place);
   }
 
   const Registries& registries_;

@@ -18,6 +18,8 @@ struct Integrand;
 struct Registries;
 
 inline constexpr std::uintmax_t max_suite_bytes = 16 << 20;
+/// Numbers, texts, lists and objects together. Each takes far more memory than its text.
+inline constexpr std::size_t max_suite_values = 1'000'000;
 inline constexpr std::uint64_t max_seed = (std::uint64_t{1} << 53) - 1;
 inline constexpr std::uint64_t max_replicates = 1'000'000;
 /// Of `samples`, and of `target_errors`.
@@ -71,9 +73,12 @@ struct SuiteIntegrand {
   std::string summary;
   std::string formula;
   std::vector<std::string> tags;
-  /// Costly where a reference value must be computed.
+  /// It leaves `complete_reference` to the caller, as that can be costly.
   std::function<Integrand()> make;
+  bool has_exact = true;
   Settings settings;
+
+  bool is_formula() const { return choice.use == "formula"; }
 };
 
 struct Suite {

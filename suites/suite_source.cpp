@@ -10,19 +10,25 @@
 namespace varbench {
 namespace {
 
+bool names_a_format(std::string_view text) {
+  return text.find(R"("varbench-report")") != std::string_view::npos ||
+         text.find(R"("varbench-baseline")") != std::string_view::npos;
+}
+
 /// Reports may be larger than suite files, and are known by how they start.
 bool is_large_report(const std::filesystem::path& path) {
   if (std::error_code error; file_size(path, error) <= max_suite_bytes || error) return false;
   std::string start(64, ' ');
   std::ifstream(path).read(start.data(), std::ssize(start));
-  return start.find("\"varbench-") != std::string::npos;
+  return names_a_format(start);
 }
 
 Value read_suite_or_report(const std::string& path) {
   const bool is_large = is_large_report(path);
   const std::string text = read_file(path, is_large ? max_report_bytes : max_suite_bytes);
   return at_place(path, [&] {
-    return is_large ? parse_streaming(text, "cells", [](const Value&) {}) : parse_value(text);
+    if (is_large) return parse_streaming(text, "cells", [](const Value&) {});
+    return names_a_format(text) ? parse_value(text) : parse_value(text, max_suite_values);
   });
 }
 
@@ -46,7 +52,15 @@ SuiteSource read_suite(const std::string& name_or_path) {
   }
   Value value = read_suite_or_report(name_or_path);
   // A report or a baseline stands for the suite that it holds.
-  if (value["format"].text() != nullptr && value["suite"].object() != nullptr) value = Value(value["suite"]);
+  if (names_a_format(json_text(value["format"]))) {
+    if (value["suite"]["integrands"].is_null()) {
+      throw InputError(
+          "{}: this holds another program's results, and no suite to run; give a suite file, or run that "
+          "program again and 'varbench analyze' its table",
+          name_or_path);
+    }
+    value = Value(value["suite"]);
+  }
   return {name_or_path, std::move(value), path.parent_path()};
 }
 

@@ -20,8 +20,15 @@ struct TechniqueFault {
   Warning warning;
 };
 
-/// Of every declared technique. The keys are fixed, so every run finds the same.
-std::vector<TechniqueFault> find_technique_faults(const Integrand& integrand);
+/// A warp in users' C++, which may stand beside built-in ones.
+class UntestedWarp : public Warp {};
+
+/// The built-in techniques have passed the same check in the tests, so `untested` spares them.
+enum class TechniquesChecked { all, untested };
+
+/// Among the declared techniques. The keys are fixed, so every run finds the same.
+std::vector<TechniqueFault> find_technique_faults(const Integrand& integrand,
+                                                  TechniquesChecked checked = TechniquesChecked::all);
 
 /// The warnings of the techniques that `estimate` calls when it is handed a copy of the integrand.
 std::vector<Warning> warnings_of_faults_used(const Integrand& integrand,

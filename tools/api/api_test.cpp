@@ -84,6 +84,25 @@ TEST(Library, PointsOutsideTheDomainScoreZeroAndAWrongPdfIsFound) {
   EXPECT_EQ(cell_of("broken").verdict, Verdict::failed);
 }
 
+TEST(Library, CellsNameATechniqueWhosePdfIsWrong) {
+  Catalog catalog = with_ramp();
+  const auto root = [](float u) { return std::sqrt(u); };
+  catalog.add_technique({.name = "right", .integrand = "ramp"}, root, [](float x) { return 2 * x; });
+  catalog.add_technique({.name = "wrong", .integrand = "ramp"}, root, [](float x) { return 3 * x * x; });
+  catalog.add_technique({.name = "wrong", .integrand = "two-lobes"}, root, [](float x) { return x; });
+  catalog.add_technique({.name = "throws", .integrand = "ramp"}, root,
+                        [](float) -> float { throw std::runtime_error("no table"); });
+  const auto warnings_of = [&](const std::string& integrand, const std::string& technique) {
+    const std::string estimator = "importance(technique=" + technique + ")";
+    return testing::PrintToString(measure_small(catalog, {.integrand = integrand, .estimator = estimator}));
+  };
+  EXPECT_THAT(warnings_of("ramp", "wrong"), HasSubstr("wrong-pdf: technique 'wrong'"));
+  EXPECT_THAT(warnings_of("two-lobes", "wrong"), HasSubstr("its pdf integrates to about"));
+  EXPECT_THAT(warnings_of("ramp", "right"), Not(HasSubstr("wrong-pdf")));
+  EXPECT_THAT(warnings_of("two-lobes", "first"), Not(HasSubstr("wrong-pdf")));
+  EXPECT_THAT(warnings_of("ramp", "throws"), HasSubstr("no table"));
+}
+
 TEST(Library, AHeuristicMustMeetBothConditions) {
   Catalog catalog = built_ins();
   catalog.add_heuristic({.name = "squares"}, [](auto terms, int i) {

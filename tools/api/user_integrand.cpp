@@ -3,6 +3,7 @@
 #include "varbench/integrands/formula/formula_technique.hpp"
 #include "varbench/integrands/uniform.hpp"
 #include "varbench/suites/reference_value.hpp"
+#include "varbench/suites/technique_faults.hpp"
 #include "varbench/tools/api/catalog.hpp"
 
 namespace varbench {
@@ -22,7 +23,7 @@ class UserFunction final : public StageFunction {
   UserFormula f_;
 };
 
-class UserWarp final : public Warp {
+class UserWarp final : public UntestedWarp {
  public:
   UserWarp(UserFormula sample, UserFormula pdf, Domain domain)
       : sample_(std::move(sample)), pdf_(std::move(pdf)), domain_(std::move(domain)) {}

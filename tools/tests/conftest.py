@@ -9,6 +9,10 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 
 
+def by_id(report):
+    return {cell["id"]: cell for cell in report["cells"]}
+
+
 class Varbench:
     """Runs the program in a folder of the test's own."""
 

@@ -60,6 +60,15 @@ SWEEP = [i / 1000 for i in range(1, 501)]
     ({"integrands": [{"use": "disk", "radius": SWEEP}], "estimators": {"use": "roulette", "q": SWEEP}},
      "limit of 200000 cells"),
     ({**DISK, "samples": 2**31, "replicates": 10**6}, "past the limit of 1e+15"),
+    # This one has no reference value, which would be the complaint if that were sought first.
+    ({"integrands": [{"name": "none", "f": "0 * x1", "dimension": 1}], "samples": 2**31, "replicates": 10**6},
+     "past the limit of 1e+15"),
+    # With a short formula, this much work is within the limit.
+    ({"integrands": [{"name": "long", "f": "sum(i, 1, 2000, sin(i * x1))", "dimension": 1, "exact": 1}],
+      "samples": 2**31, "replicates": 1000, "samplers": "sobol"}, "past the limit of 1e+15"),
+    ({"integrands": [{"use": "disk", "radius": [1] * 10**6}]}, "more values than the limit of 1000000"),
+    ({"integrands": ["two-lobes", {"use": "three-lobes", "estimators": {"use": "plain", "name": "mis"}}]},
+     "integrands[1].estimators[0]: another estimator is called 'mis' too"),
 ], ids=lambda value: value if isinstance(value, str) and len(value) < 80 else "")
 def test_a_bad_suite(varbench, suite, message):
     varbench.write("old.json", "the earlier report")
@@ -105,6 +114,13 @@ def test_a_suite_file_past_the_limit(varbench):
     with open(varbench.folder / "s.json", "wb") as file:
         file.truncate(17 << 20)
     assert "limit of 16 MiB" in varbench.refuses("run", "s.json")
+
+
+def test_outside_results_hold_no_suite_to_run(varbench):
+    varbench("analyze", varbench.write("t.csv", "samples,estimate\n4,0.9\n4,1.1\n"), "--exact", 1)
+    varbench("check", "baseline.json", "t.report.json", "--update")
+    for name in ("t.report.json", "baseline.json"):
+        assert f"{name}: this holds another program's results, and no suite" in varbench.refuses("run", name)
 
 
 def test_a_bad_report(varbench):

@@ -6,18 +6,16 @@ import sys
 
 import pytest
 
+from tools.tests.conftest import by_id
+
 
 def example(varbench, name):
     varbench.path = varbench.path.with_name(f"example-{name}")
     return varbench
 
 
-def cells_of(report):
-    return {cell["id"]: cell for cell in report["cells"]}
-
-
 def test_each_registered_kind_joins_the_matrix(varbench, root):
-    cells = cells_of(example(varbench, "library").report(root / "examples/library/suite.json"))
+    cells = by_id(example(varbench, "library").report(root / "examples/library/suite.json"))
     assert {"bump/importance(technique=tent)/kronecker", "bump/mis(heuristic=root)/independent"} <= set(cells)
     assert {cell["verdict"] for cell in cells.values()} == {"no-bias-found"}
     # Folding keeps independent points uniform, so their variance is that of e^u.
@@ -29,7 +27,7 @@ def test_each_registered_kind_joins_the_matrix(varbench, root):
 
 
 def test_a_black_box_gets_one_cell(varbench, root):
-    cells = cells_of(example(varbench, "black-box").report(root / "examples/black-box/suite.json"))
+    cells = by_id(example(varbench, "black-box").report(root / "examples/black-box/suite.json"))
     (darts,) = [cell for cell in cells.values() if cell["estimator"] == "darts"]
     assert darts["verdict"] == "no-bias-found"
     assert darts["measurements"][0]["evaluations"] is None
@@ -51,7 +49,7 @@ def test_the_matchers_pass_the_renderers_routine(varbench):
 def test_points_from_another_program(varbench, root):
     folder = shutil.copytree(root / "examples/point-files", varbench.folder / "points")
     subprocess.run([sys.executable, folder / "make_points.py"], check=True)
-    cells = cells_of(varbench.report(folder / "suite.json"))
+    cells = by_id(varbench.report(folder / "suite.json"))
     theirs, independent = (cells[f"disk/plain/{name}"] for name in ("multi-jittered", "independent"))
     assert theirs["verdict"] == "no-bias-found"
     assert theirs["measurements"][-1]["rmse"]["high"] < independent["measurements"][-1]["rmse"]["low"]

@@ -38,6 +38,15 @@ def test_shards_are_balanced_by_cost_and_not_by_count(varbench):
     assert [cell["integrand"] for cell in varbench.report(suite, "--shard", "1/2")["cells"]] == ["step"]
 
 
+@pytest.mark.parametrize("costly", [
+    {"name": "costly", "f": "sum(i, 1, 500, cos(2 * pi * i * x1)) + 1", "dimension": 1, "exact": 1},
+    {"name": "costly", "use": "occluded-light", "leaves": 512}], ids=["formula", "stage"])
+def test_a_costly_sample_counts_in_the_balance(varbench, costly):
+    suite = {"integrands": [costly, {"tag": "pixel"}], "samples": 16, "replicates": 8, "estimators": "plain",
+             "samplers": "independent"}
+    assert [cell["integrand"] for cell in varbench.report(suite, "--shard", "1/2")["cells"]] == ["costly"]
+
+
 def test_merge_refuses_what_is_not_one_whole_run(varbench):
     first, second, third = run_shards(varbench, 3)
 

@@ -9,6 +9,8 @@ import subprocess
 import jsonschema
 import pytest
 
+from tools.tests.conftest import by_id
+
 SMALL = {"integrands": ["disk", "two-lobes"], "samples": [16, 64], "replicates": 32}
 GENZ = ["oscillatory", "product-peak", "corner-peak", "gaussian", "continuous", "discontinuous"]
 
@@ -16,10 +18,6 @@ GENZ = ["oscillatory", "product-peak", "corner-peak", "gaussian", "continuous", 
 @pytest.fixture(scope="module")
 def schema(root):
     return json.loads((root / "reports/report.schema.json").read_text())
-
-
-def by_id(report):
-    return {cell["id"]: cell for cell in report["cells"]}
 
 
 def test_the_smallest_suite_runs_with_the_defaults(varbench, schema):
@@ -226,3 +224,18 @@ def test_full_crosses_the_whole_catalog(varbench):
     for kind in ("integrands", "estimators", "samplers"):
         names = {entry["name"] for entry in json.loads(varbench("list", kind, "--json").stdout)}
         assert {entry["use"] for entry in report["suite"][kind]} == names - {"file"}
+
+
+def test_a_list_that_no_integrand_uses_claims_no_name(varbench):
+    suite = {"integrands": [{"use": "two-lobes", "estimators": {"use": "mis-one-sample", "name": "mis"},
+                             "samplers": {"use": "halton", "name": "sobol"}}], "samples": 16, "replicates": 8}
+    report = varbench.report(suite)
+    assert [(part["id"], part["use"]) for part in report["estimators"] + report["samplers"]] == [
+        ("mis", "mis-one-sample"), ("sobol", "halton")]
+    assert varbench.report("report.json", output="again.json")["cells"] == report["cells"]
+
+
+def test_only_chosen_integrands_need_a_reference_value(varbench):
+    suite = {"integrands": [{"name": "none", "f": "0 * x1", "dimension": 1}, "disk"], "samples": 16}
+    assert {cell["integrand"] for cell in varbench.report(suite, "--filter", "disk/*")["cells"]} == {"disk"}
+    assert "no reference value can be computed" in varbench.refuses("run", "suite.json")

@@ -1,0 +1,49 @@
+#include "varbench/suites/cell.hpp"
+
+#include "varbench/estimators/technique_choice.hpp"
+#include "varbench/estimators/unknown_control.hpp"
+
+namespace varbench {
+namespace {
+
+/// What one unit of Stage::cost is worth in coordinates. A formula counts additions, and other integrands
+/// count light stages.
+constexpr double formula_cost_unit = 0.25;
+constexpr double declared_cost_unit = 4;
+
+}  // namespace
+
+Obstacle attempt_at(std::string_view place, const std::function<void()>& action) {
+  try {
+    at_place(place, action);
+    return {};
+  } catch (const InputError&) {
+    throw;
+  } catch (const UnknownTechnique& reason) {
+    return {.not_applicable = reason.what(), .missing_part = "technique " + reason.name};
+  } catch (const UnknownControl& reason) {
+    return {.not_applicable = reason.what(), .missing_part = "control " + reason.name};
+  } catch (const NotApplicable& reason) {
+    return {.not_applicable = reason.what()};
+  } catch (...) {
+    return {.failure = std::current_exception()};
+  }
+}
+
+double Cell::replicate_cost(std::uint64_t samples) const {
+  if (obstacle) return 0;
+  const double unit = entry->is_formula() ? formula_cost_unit : declared_cost_unit;
+  double sample_cost = integrand->made->dimension() + 1;
+  for (const Stage& stage : integrand->made->stages) sample_cost += unit * stage.cost;
+  // A replicate's set-up is worth some samples.
+  return static_cast<double>(samples + 32) * sample_cost;
+}
+
+double Cell::cost() const {
+  if (obstacle) return 0;
+  double total = 0;
+  for (const std::uint64_t samples : sizes) total += replicate_cost(samples);
+  return total * static_cast<double>(sampler->made->traits().deterministic ? 1 : entry->settings.replicates);
+}
+
+}  // namespace varbench

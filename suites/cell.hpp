@@ -1,0 +1,65 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "varbench/estimators/registries.hpp"
+#include "varbench/suites/results.hpp"
+#include "varbench/suites/suite.hpp"
+
+namespace varbench {
+
+/// Why a cell cannot be measured, if anything stands in its way.
+struct Obstacle {
+  std::optional<std::string> not_applicable;
+  /// What a user's code threw, which fails the cell.
+  std::exception_ptr failure;
+  /// Such as `technique light`, if the cell does not apply because the integrand lacks that.
+  std::string missing_part;
+
+  explicit operator bool() const { return not_applicable || failure; }
+};
+
+/// Runs `action`. Only an InputError comes out, with `place` in front; anything else becomes the obstacle.
+Obstacle attempt_at(std::string_view place, const std::function<void()>& action);
+
+/// An integrand, estimator or sampler, made once and shared by its cells.
+template <class Thing>
+struct Part {
+  PlacedChoice choice;
+  /// Null if there is an obstacle.
+  std::shared_ptr<const Thing> made;
+  Obstacle obstacle;
+};
+
+struct Cell {
+  std::string id;
+  const SuiteIntegrand* entry = nullptr;
+  // The estimator refers to the integrand, and so comes after it.
+  std::shared_ptr<const Part<Integrand>> integrand;
+  std::shared_ptr<const Part<Estimator>> estimator;
+  std::shared_ptr<const Part<Sampler>> sampler;
+  Obstacle obstacle;
+  /// The suite's, less those that are skipped.
+  std::vector<std::uint64_t> sizes;
+  /// What is known to be wrong before it runs.
+  std::vector<Warning> warnings = {};
+
+  std::unique_ptr<Run> prepare(std::uint64_t samples) const {
+    return estimator->made->prepare(*sampler->made, static_cast<Count>(samples));
+  }
+
+  /// The parent of the keys of this size's replicates.
+  Key key(std::uint64_t seed, std::uint64_t samples) const { return Key(seed).child(id).child(samples); }
+
+  /// Counted, never timed, so that every machine finds the same. The unit is one coordinate of one sample.
+  double replicate_cost(std::uint64_t samples) const;
+  /// Of all sizes and replicates.
+  double cost() const;
+};
+
+}  // namespace varbench
