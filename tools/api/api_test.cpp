@@ -56,7 +56,7 @@ TEST(Library, AUniformInFloatStaysBelowOne) {
 TEST(Library, AnUnboundedDomainWithoutAnExactValueGetsAReference) {
   Catalog catalog = built_ins();
   catalog.add_integrand({.name = "bell", .domain = {{-INFINITY, INFINITY}}},
-                        [](auto x) { return exp(-x[0] * x[0]); });
+                        [](double x) { return std::exp(-x * x); });
   const CellResult cell = measure_small(catalog, {.integrand = "bell", .sampler = "sobol"});
   EXPECT_NEAR(cell.exact, std::sqrt(std::numbers::pi), 1e-9);
   EXPECT_THAT(cell, IsUnbiased());
