@@ -32,15 +32,17 @@ std::vector<double> bridge_weights(int dates) {
   return weights;
 }
 
-/// payoff(G) times the standard normal density of x, where log G = centre + weights . x.
-Function weighted_payoff(const std::vector<double>& weights, double centre, auto payoff) {
-  const auto log_scale = static_cast<double>(-log(2 * wide_pi) / 2 * weights.size());
+/// payoff(G) times the normal density of x, where log G = centre + weights . x / width.
+Function weighted_payoff(const std::vector<double>& weights, double centre, double width, auto payoff) {
+  const auto log_scale = static_cast<double>(-log(2 * wide_pi * width * width) / 2 * weights.size());
+  const double per_width = 1 / width;
   return make_function([=]<class Real>(Point<Real> x) {
     Real log_average = centre;
     Real squared_length = 0.0;
     for (int i = 0; i < x.size(); ++i) {
-      log_average += weights[i] * x[i];
-      squared_length += square(x[i]);
+      const Real standard = per_width * x[i];
+      log_average += weights[i] * standard;
+      squared_length += square(standard);
     }
     return payoff(exp(log_average)) * exp(log_scale - 0.5 * squared_length);
   });
@@ -93,16 +95,19 @@ Integrand make_asian_option(const Options& options) {
     return variance_from(discount * call.mean(), square(discount) * call.mean_square(shift));
   };
   const auto payoff = [=](auto average) { return discount * max(average - strike, 0.0); };
-  std::vector axes(dates, Peak{.bounds = whole_line});
+  const double width = normal_width_in_range(dates, 1);
+  std::vector axes(dates, Peak{.width = width, .bounds = whole_line});
   Integrand integrand =
       single_stage(Domain::cube(dates, whole_line), normal_technique("normal", axes),
-                   weighted_payoff(weights, centre, payoff), discount * call.mean(), variance(0));
+                   weighted_payoff(weights, centre, width, payoff), discount * call.mean(), variance(0));
 
   // Where f peaks, if the payoff is taken to be straight in log G.
   const Wide shift = (call.distance() + sqrt(square(call.distance()) + 4)) / 2;
-  for (int i = 0; i < dates; ++i) axes[i].centre = static_cast<double>(shift * weights[i] / call.deviation);
+  for (int i = 0; i < dates; ++i)
+    axes[i].centre = static_cast<double>(width * shift * weights[i] / call.deviation);
   add_technique(integrand, normal_technique("shifted", axes), variance(shift));
-  add_control(integrand, "average", weighted_payoff(weights, centre, [](auto average) { return average; }),
+  add_control(integrand, "average",
+              weighted_payoff(weights, centre, width, [](auto average) { return average; }),
               exp(centre + log_variance / 2));
   return integrand;
 }
@@ -114,7 +119,8 @@ IntegrandEntry asian_option() {
           .summary = "A one-year call on the geometric mean of a price, which starts at 100, over d dates.",
           .formula =
               "exp(-rate) max(G - strike, 0) prod phi(x_i) on all of R^d, with G that mean along the "
-              "Black-Scholes path made from x, and phi the standard normal pdf",
+              "Black-Scholes path made from x, and phi the standard normal pdf; above d = 365, in rescaled "
+              "coordinates that keep the pdf within a double",
           .tags = {"qmc", "kinked", "unbounded", "high-dimensional"},
           .options = {dimension_option(10, max_normal_dimension),
                       {"strike", "1 to 10000, and at most 8 deviations of log G out of the money.", 100},

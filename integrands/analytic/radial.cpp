@@ -8,6 +8,9 @@
 namespace varbench::analytic {
 namespace {
 
+/// The volume is 1e-245 here, and leaves the range of a double at 436; the technique's pdf does so sooner.
+constexpr int max_ball_dimension = 365;
+
 template <class Real>
 Real squared_length(Point<Real> x) {
   Real sum = 0.0;
@@ -42,7 +45,7 @@ Wide mean_radial_cosine(int dimension, Wide frequency) {
 
 Integrand make_ball(const Options& options) {
   constexpr Bounds side{-1, 1};
-  const int dimension = read_dimension(options, max_normal_dimension);
+  const int dimension = read_dimension(options, max_ball_dimension);
   const Wide half = dimension / 2.0L;
   const Wide volume = pow(wide_pi, half) / std::tgamma(half + 1);
   const Domain domain = Domain::cube(dimension, side);
@@ -63,16 +66,19 @@ Integrand make_keister(const Options& options) {
   const Wide mass = pow(wide_pi, dimension / 2.0L);
   const Wide mean = mass * mean_radial_cosine(dimension, 1);
   const Wide mean_square = square(mass) * (1 + mean_radial_cosine(dimension, 2)) / 2;
-  const auto f = [](auto x) {
-    const auto squared = squared_length(x);
-    return cos(sqrt(squared)) * exp(-squared);
+  const double width = normal_width_in_range(dimension, sqrt(0.5));
+  const double stretch = square(sqrt(0.5) / width);
+  const auto log_jacobian = static_cast<double>(dimension * log(Wide{stretch}) / 2);
+  const auto f = [=](auto x) {
+    const auto squared = stretch * squared_length(x);
+    return cos(sqrt(squared)) * exp(log_jacobian - squared);
   };
-  const auto control = [](auto x) {
-    const auto squared = squared_length(x);
-    return squared * exp(-squared);
+  const auto control = [=](auto x) {
+    const auto squared = stretch * squared_length(x);
+    return squared * exp(log_jacobian - squared);
   };
 
-  const std::vector axes(dimension, Peak{.width = sqrt(0.5), .bounds = whole_line});
+  const std::vector axes(dimension, Peak{.width = width, .bounds = whole_line});
   Integrand integrand = single_stage(Domain::cube(dimension, whole_line), normal_technique("normal", axes),
                                      make_function(f), mean, variance_from(mean, mean_square));
   add_control(integrand, "squared-radius", make_function(control), mass * dimension / 2);
@@ -86,14 +92,16 @@ IntegrandEntry ball() {
           .summary = "The unit ball, which uniform points all but never hit beyond 20 dimensions.",
           .formula = "1 where |x| < 1, else 0, on [-1, 1]^d",
           .tags = {"qmc", "discontinuous", "high-dimensional"},
-          .options = {dimension_option(5, max_normal_dimension)},
+          .options = {dimension_option(5, max_ball_dimension)},
           .make = make_ball};
 }
 
 IntegrandEntry keister() {
   return {.name = "keister",
           .summary = "A radial wave under a Gaussian weight, from which `plain` draws.",
-          .formula = "cos(|x|) exp(-|x|^2) on all of R^d",
+          .formula =
+              "cos(|x|) exp(-|x|^2) on all of R^d; above d = 365, in rescaled coordinates that keep the pdf "
+              "within a double",
           .tags = {"qmc", "smooth", "sign-changing", "unbounded", "high-dimensional"},
           .options = {dimension_option(9, max_normal_dimension)},
           .make = make_keister};

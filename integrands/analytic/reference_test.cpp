@@ -120,7 +120,7 @@ TEST(AnalyticReference, RefusesWhatADoubleCannotHold) {
               throws_with("too large for a double"));
   EXPECT_THAT(making(R"({"use": "two-lobes", "first_width": 0.001, "second_width": 0.001})"),
               throws_with("give a smaller separation"));
-  EXPECT_THAT(making(R"({"use": "keister", "dimension": 1000})"), throws_with("from 1 to 365"));
+  EXPECT_THAT(making(R"({"use": "ball", "dimension": 1000})"), throws_with("from 1 to 365"));
   EXPECT_THAT(making(R"({"use": "asian-option", "strike": 1000})"), throws_with("give a lower strike"));
   EXPECT_THAT(making(R"({"use": "constant", "value": 0})"), throws_with("constant: value is 0"));
 }
