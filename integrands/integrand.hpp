@@ -65,6 +65,8 @@ struct Stage {
   std::vector<Technique> techniques = {};
   /// Whether the declared techniques cover f between them, though none may alone.
   bool techniques_cover_together = true;
+  /// Whether each technique covers `added`, so that one which does not cover misses only part of `factor`.
+  bool each_covers_added = false;
   /// The technique along which a path goes on under MIS. If empty, the first that covers.
   std::string continuing = {};
   /// Columns of the state that the next stage reads.

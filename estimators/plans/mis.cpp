@@ -90,9 +90,11 @@ Plan mis_plan(const Options& options, const Integrand& integrand, const Registri
     Mixture& mixture = mixtures[i];
     const int continuing = continuing_technique(integrand.stages[i], mixture.techniques);
     const bool goes_on_alone = !picks_one && i + 1 < mixtures.size();
-    plan.expected_bias |=
-        !mixture.covers || (goes_on_alone && !mixture.techniques[continuing].covers) ||
-        (!heuristic->follows_support() && !std::ranges::all_of(mixture.techniques, &Technique::covers));
+    // A path that goes on along one technique has only `added` weighed.
+    const bool each_covers = std::ranges::all_of(mixture.techniques, &Technique::covers) ||
+                             (goes_on_alone && integrand.stages[i].each_covers_added);
+    plan.expected_bias |= !mixture.covers || (goes_on_alone && !mixture.techniques[continuing].covers) ||
+                          (!heuristic->follows_support() && !each_covers);
     const bool mixes = mixture.techniques.size() > 1;
     plan.stages.push_back({.techniques = std::move(mixture.techniques),
                            .shares = std::move(mixture.shares),

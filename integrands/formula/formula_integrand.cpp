@@ -45,6 +45,7 @@ Stage formula_stage(const std::string& text, const StageLayout& layout, int inde
   Stage stage{.domain = layout.domain(index),
               .next_state_size = static_cast<int>(layout.state_axes(index + 1).size())};
   Program program = factor_program(text, layout, index);
+  stage.each_covers_added = index + 1 < layout.stage_count();  // A factor of the product adds nothing.
   stage.cost = program.cost() + cost_of_a_uniform * stage.domain.dimension();
   stage.function = std::make_shared<ProgramFunction>(std::move(program), index + 1 == layout.stage_count());
   if (stage.domain.is_bounded()) {

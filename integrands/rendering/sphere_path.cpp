@@ -71,6 +71,7 @@ Integrand make_sphere_path(const Options& options) {
                     {cosine_technique(),
                      {.name = "light", .uniforms = 2, .covers = cap.share == 1, .warp = make_warp(cap)}});
   stage.next_state_size = 1;
+  stage.each_covers_added = true;
   Integrand path{.stages = std::vector(bounces, stage), .throughput_scale = albedo / 8};
 
   Stage& last = path.stages.back();
