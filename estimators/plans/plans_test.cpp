@@ -94,10 +94,20 @@ TEST(Executor, ThePilotSplitsMoreWhenTheEarlyStageCostsMore) {
   // V_between = Var(3/2 x + 1/4 x^2) = 23/90. V_within = E[x^2 Var(x2 + x2 x3 x)] = 1/36 + 1/48 + 7/720.
   Integrand integrand = three_stage_polynomial();
   integrand.stages[0].cost = 430;
-  estimate_once(R"({"use": "splitting", "m": "auto"})", integrand, 100'512);
-  const double chosen = 100'000.0 / (points_seen(integrand.stages[0]) - 512);
+  estimate_once(R"({"use": "splitting", "m": "auto"})", integrand, 101'024);
+  // The pilot's 1,024 samples take 128 of the early stage.
+  const double chosen = 100'000.0 / (points_seen(integrand.stages[0]) - 128);
   EXPECT_NEAR(chosen, std::sqrt((7.0 / 120) / (23.0 / 90) * 430 / 2), 2.5);
-  EXPECT_EQ(points_seen(integrand.stages[1]), 100'512);
+  EXPECT_EQ(points_seen(integrand.stages[1]), 101'024);
+}
+
+TEST(Executor, ThePilotSparesTheEarlyStage) {
+  // Beside the 3,840 / 32 paths of the estimate, the pilot runs 16 paths twice.
+  Integrand integrand = three_stage_polynomial();
+  integrand.stages[0].cost = 1e9;
+  estimate_once(R"({"use": "splitting", "m": "auto"})", integrand, 4096);
+  EXPECT_EQ(points_seen(integrand.stages[0]), 120 + 32);
+  EXPECT_EQ(points_seen(integrand.stages[1]), 4096);
 }
 
 TEST(Executor, ANonFiniteContributionNamesItsPoint) {

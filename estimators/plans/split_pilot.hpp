@@ -5,13 +5,14 @@
 namespace varbench {
 
 /// Chooses the splitting factor sqrt(V_within cost_outer / (V_between cost_inner)) from a few paths, each
-/// continued twice. The costs are those that the stages declare, so the choice can be repeated.
+/// run twice and split itself, so that the pilot too spares the costly early stages. The costs are those that
+/// the stages declare, so the choice can be repeated.
 class SplitPilot {
  public:
   /// Throws NotApplicable if the pilot would use up the budget.
   SplitPilot(const Plan& plan, const Sampler& sampler, Count budget);
 
-  Count samples() const { return 2 * paths_; }
+  Count samples() const { return 2 * paths_ * splits_; }
   /// With a deterministic sampler every key gives the same choice, so that the estimate has no variance.
   Count choose_splits(Key key);
   /// Of the last choice.
@@ -19,6 +20,7 @@ class SplitPilot {
 
  private:
   Column first_values_;
+  Count splits_;
   Count paths_;
   Executor executor_;
   double cost_ratio_;
