@@ -31,6 +31,8 @@ struct EstimatorTraits {
   bool oracle = false;
   /// A black box: it ignores the sampler and gets one cell.
   bool brings_own_points = false;
+  /// With independent points its error comes to fall as N^-1/2, though faster while a pilot still gains.
+  bool has_monte_carlo_rate = false;
 };
 
 /// A method with its options, bound to an integrand that outlives it. Many threads call it at once.

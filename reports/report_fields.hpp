@@ -65,6 +65,7 @@ void for_each_field(Record& record, Field field) {
     field("bias_ruled_out", record.bias_ruled_out);
     field("warnings", record.warnings);
     field("rate", record.rate);
+    field("limiting_rate", record.limiting_rate);
     field("time_to_error", record.time_to_error);
     field("measurements", record.measurements);
   } else if constexpr (std::same_as<Type, Skipped>) {

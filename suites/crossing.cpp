@@ -174,13 +174,16 @@ void complete_integrand(std::span<Cell> cells, const Registries& registries) {
   if (draft != nullptr && (!entry.has_exact || draft->exact == 0)) add_reference(cells, registries);
   const Integrand* integrand = cells.front().integrand->made.get();
   if (integrand == nullptr) return;
+  for (Cell& cell : cells) {
+    cell.try_on = [estimator = cell.estimator, &entry, &registries](const Integrand& copy) {
+      try_once(estimator->choice, copy, entry, registries);
+    };
+  }
   const std::vector<TechniqueFault> faults = find_technique_faults(
       *integrand, entry.is_formula() ? TechniquesChecked::all : TechniquesChecked::untested);
   if (faults.empty()) return;
   for (const std::span<Cell> same : runs_with_one(cells, &Cell::estimator)) {
-    const auto warnings = warnings_of_faults_used(*integrand, faults, [&](const Integrand& watched) {
-      try_once(same.front().estimator->choice, watched, entry, registries);
-    });
+    const auto warnings = warnings_of_faults_used(*integrand, faults, same.front().try_on);
     for (Cell& cell : same) cell.warnings = warnings;
   }
 }

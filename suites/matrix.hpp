@@ -14,7 +14,7 @@ inline constexpr double max_work = 1e15;
 /// Cells x sizes. More would make a report too large to read.
 inline constexpr std::size_t max_measurements = 2'000'000;
 
-/// It refers to its suite, which must outlive it.
+/// It refers to its suite and to the registries, which must outlive it.
 struct Matrix {
   std::vector<Cell> cells;
   std::vector<Skipped> skipped;

@@ -73,11 +73,13 @@ Survey survey_by_sampling(CubeFunction& function, Count size) {
       Lanes sum = 0.0;
       Lanes absolute = 0.0;
       for_lanes(block_size, [&](int i) {
-        sum += load(values + i);
-        absolute += abs(load(values + i));
+        // Divided first, so that the sums stay in range wherever the values do.
+        const Lanes term = load(values + i) * (1.0 / block_size);
+        sum += term;
+        absolute += abs(term);
       });
-      for (const double part : to_array(sum)) means[replicate] += part / size;
-      for (const double part : to_array(absolute)) survey.absolute += part / total;
+      for (const double part : to_array(sum)) means[replicate] += part * (1.0 * block_size / size);
+      for (const double part : to_array(absolute)) survey.absolute += part * (block_size / total);
       if (!std::isfinite(survey.absolute)) function.require_finite(block_size);
       survey.note(block_size, values);
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "varbench/suites/missed_mass.hpp"
 #include "varbench/suites/parallel.hpp"
 #include "varbench/suites/statistics/cell_statistics.hpp"
 
@@ -42,6 +43,10 @@ CellFacts facts_of(const Cell& cell, const Suite& suite, std::uint64_t cells_in_
   facts.oracle = traits.oracle;
   facts.deterministic = sampler.traits().deterministic;
   facts.prefers_power_of_two = sampler.traits().prefers_power_of_two;
+  if (traits.has_monte_carlo_rate && sampler.traits().theory == SamplerTraits::Theory::independent) {
+    facts.limiting_rate = monte_carlo_rate;
+  }
+  facts.missed_mass = [&cell](const SamplesSeen& seen) { return missed_mass(cell, seen); };
   for (CellSize& size : facts.sizes) {
     size.available = sampler.replicates_available(static_cast<Count>(size.samples));
     size.predicted_variance = prediction_for(cell, static_cast<Count>(size.samples));

@@ -83,6 +83,8 @@ struct CellResult {
   std::vector<Warning> warnings;
   /// The slope of log RMSE against log N.
   std::optional<Interval> rate;
+  /// What that slope tends to as N grows, where theory says.
+  std::optional<double> limiting_rate;
   std::vector<TimeToError> time_to_error;
   std::vector<Measurement> measurements;
 };

@@ -1,9 +1,9 @@
 #include "varbench/suites/technique_faults.hpp"
 
 #include <algorithm>
-#include <atomic>
 
 #include "varbench/integrands/technique_check.hpp"
+#include "varbench/suites/watched_warp.hpp"
 
 namespace varbench {
 namespace {
@@ -12,27 +12,6 @@ namespace {
 constexpr double technique_check_budget = 1 << 26;
 /// A pdf that depends on earlier stages may be right for some of their points alone.
 constexpr int states_checked = 4;
-
-class WatchedWarp final : public Warp {
- public:
-  explicit WatchedWarp(std::shared_ptr<const Warp> warp) : warp_(std::move(warp)) {}
-
-  void sample(int count, ConstColumns state, ConstColumns u, Columns x, double* pdf) const override {
-    used_ = true;
-    warp_->sample(count, state, u, x, pdf);
-  }
-
-  void pdf(int count, ConstColumns state, ConstColumns x, double* pdf) const override {
-    used_ = true;
-    warp_->pdf(count, state, x, pdf);
-  }
-
-  bool used() const { return used_; }
-
- private:
-  std::shared_ptr<const Warp> warp_;
-  mutable std::atomic<bool> used_ = false;
-};
 
 std::optional<std::string> fault_of_technique(const Integrand& integrand, std::size_t index,
                                               const Technique& technique) try {

@@ -133,7 +133,7 @@ class Controlled final : public Estimator {
   }
 
   EstimatorTraits traits() const override {
-    return {.expected_bias = !model_.mixture.covers, .oracle = source_.oracle};
+    return {.expected_bias = !model_.mixture.covers, .oracle = source_.oracle, .has_monte_carlo_rate = true};
   }
 
   std::optional<double> predicted_variance(const Sampler& sampler, Count samples) const override {

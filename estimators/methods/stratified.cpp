@@ -154,7 +154,9 @@ class Stratified final : public Estimator {
     return std::make_unique<StratifiedRun>(stratification_, sampler, samples);
   }
 
-  EstimatorTraits traits() const override { return {.expected_bias = !stratification_.covers}; }
+  EstimatorTraits traits() const override {
+    return {.expected_bias = !stratification_.covers, .has_monte_carlo_rate = true};
+  }
 
   std::optional<double> predicted_variance(const Sampler& sampler, Count samples) const override {
     const std::size_t most_strata = std::min<std::size_t>(samples, most_predicted_strata);

@@ -70,7 +70,9 @@ class PlanEstimator final : public Estimator {
     return std::make_unique<PlanRun>(plan_, sampler, samples);
   }
 
-  EstimatorTraits traits() const override { return {.expected_bias = plan_.expected_bias}; }
+  EstimatorTraits traits() const override {
+    return {.expected_bias = plan_.expected_bias, .has_monte_carlo_rate = true};
+  }
 
   std::optional<double> predicted_variance(const Sampler& sampler, Count samples) const override {
     return theory_.variance(sampler, samples);

@@ -16,7 +16,8 @@ CellResult unmeasured_cell(const CellFacts& facts) {
           .error_scale = facts.error_scale,
           .bias_tolerance = facts.bias_tolerance,
           .expected_bias = facts.expected_bias || facts.deterministic,
-          .oracle = facts.oracle};
+          .oracle = facts.oracle,
+          .limiting_rate = facts.limiting_rate};
 }
 
 CellResult failed_cell(const CellFacts& facts, Warning reason) {

@@ -25,6 +25,23 @@ struct CellSize {
   std::optional<double> predicted_variance = {};
 };
 
+inline constexpr double monte_carlo_rate = -0.5;
+
+/// What a cell's samples were.
+struct SamplesSeen {
+  double count = 0;
+  /// No contribution was larger in size.
+  double largest_contribution = 0;
+  /// 1 if their mean is too low, and -1 if it is too high.
+  double missing_sign = 1;
+};
+
+/// How much of the integral lies in peaks that those samples were too few to find. Both are at least 0.
+struct MissedMass {
+  double surely = 0;
+  double possibly = 0;
+};
+
 /// What is known of a cell before it runs.
 struct CellFacts {
   double exact = 0;
@@ -42,6 +59,9 @@ struct CellFacts {
   std::vector<double> target_errors = {};
   /// In the unfiltered, unsharded suite, so that a verdict does not depend on what else ran.
   std::uint64_t cells_in_suite = 1;
+  std::optional<double> limiting_rate = {};
+  /// May be empty. It is costly, and is asked only about a bias that is about to be reported.
+  std::function<MissedMass(const SamplesSeen&)> missed_mass = {};
 };
 
 /// Fills `out` with replicates first, first + 1, ... of `samples` samples each. A size may be asked for

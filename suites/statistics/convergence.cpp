@@ -5,13 +5,13 @@
 #include <span>
 #include <vector>
 
+#include "varbench/suites/statistics/cell_statistics.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"
 
 namespace varbench {
 namespace {
 
-constexpr double monte_carlo_rate = -0.5;
 /// An error that falls more slowly is taken not to fall.
 constexpr double slowest_rate = -0.1;
 constexpr double most_samples_foreseen = 1e30;
@@ -131,14 +131,31 @@ std::optional<SamplesNeeded> needed_at(const Interval& log_samples, bool extrapo
                        extrapolated};
 }
 
+bool is_mostly_noise(const Measurement& measurement) {
+  const ErrorSummary& errors = measurement.errors;
+  if (errors.standard_deviation == 0) return false;
+  return 2 * std::abs(errors.mean) < errors.standard_deviation ||
+         (measurement.bias && measurement.bias->low <= 0 && measurement.bias->high >= 0);
+}
+
 std::optional<SamplesNeeded> extrapolate_upwards(const CellResult& cell, double target) {
   const double floor = bias_floor(cell) / target;
   if (floor >= 1) return {};
-  const CurveLine line = line_beyond(error_curve(cell, floor > 0), true);
+  CurveLine line = line_beyond(error_curve(cell, floor > 0), true);
+  const Measurement& last = cell.measurements.back();
+  const bool is_noise = !cell.expected_bias && is_mostly_noise(last);
+  if (cell.limiting_rate && (line.slope < *cell.limiting_rate || is_noise)) {
+    // Neither the steep stretch of a pilot that still gains will last, nor the flat one of small sizes that
+    // missed a rare part.
+    line = {line.centre, *cell.limiting_rate};
+  } else if (is_noise && line.slope > slowest_rate && line.slope - line.slope_margin < monte_carlo_rate) {
+    // Few replicates can make any curve look flat.
+    line.slope = monte_carlo_rate;
+  }
   if (line.slope > slowest_rate) return {};
   Interval log_samples = crossing(line, std::log(target) + std::log1p(-floor * floor) / 2);
   // The largest size missed the target, whatever a line through all of them says.
-  const double least = std::log(static_cast<double>(cell.measurements.back().samples));
+  const double least = std::log(static_cast<double>(last.samples));
   log_samples.value = std::max(log_samples.value, least);
   log_samples.high = std::max(log_samples.high, least);
   return needed_at(log_samples, true);

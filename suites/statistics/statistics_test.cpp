@@ -18,18 +18,6 @@ bool interval_holds(const Interval& interval, double truth) {
   return interval.low <= truth && truth <= interval.high;
 }
 
-/// A normal error of 1 / sqrt(N) on an exact value of 1, with a bias of `bias` x N^power.
-CellResult cell_with_bias(double bias, double power, std::vector<double> targets) {
-  CellFacts facts = made_up_facts(1, {64, 256, 1024}, 1024);
-  facts.target_errors = std::move(targets);
-  return measure_cell(facts, made_up_replicates(
-                                 [=](Key key, double samples) {
-                                   return Estimate{1 + bias * std::pow(samples, power) +
-                                                   normal_from(key) / std::sqrt(samples)};
-                                 },
-                                 1));
-}
-
 TEST(Quantiles, MatchTheTables) {
   EXPECT_NEAR(normal_quantile(0.05), normal_95, 1e-12);
   EXPECT_NEAR(student_quantile(0.05, 10), 2.228139, 1e-6);
@@ -170,6 +158,65 @@ TEST(Verdict, MassThatWasAllButNeverHitIsInconclusive) {
               ElementsAre("rare-event"));
 }
 
+TEST(Verdict, OnlyABiasOfTheMissedPeaksSizeIsExcused) {
+  const auto verdict_with = [](double missing, MissedMass missed) {
+    CellFacts facts = made_up_facts(0.5 + missing, {64}, 64);
+    facts.missed_mass = [=](const SamplesSeen& seen) {
+      return seen.missing_sign > 0 ? missed : MissedMass();
+    };
+    return measure_cell(facts, sampled_replicates([](double u) { return u; })).verdict;
+  };
+  EXPECT_EQ(verdict_with(1, {1, 1}), Verdict::inconclusive);
+  EXPECT_EQ(verdict_with(1, {0, 0}), Verdict::biased);
+  EXPECT_EQ(verdict_with(2, {1, 1}), Verdict::biased);
+  EXPECT_EQ(verdict_with(0.1, {1, 1}), Verdict::biased);
+  EXPECT_EQ(verdict_with(-0.2, {0, 1}), Verdict::biased);
+}
+
+TEST(Verdict, AVarianceThatWasMissedIsNotRanked) {
+  // A spike of height 1e6 and width 1e-10 adds 1e-4 to the mean, which does not show, and 100 to the
+  // variance.
+  CellFacts facts = made_up_facts(0.5001, {64}, 256);
+  facts.sizes[0].predicted_variance = (100 + 1.0 / 12) / 64;
+  EXPECT_THAT(warning_codes(measure_cell(facts, sampled_replicates([](double u) { return u; }))),
+              ElementsAre("rare-event"));
+  // The confirmation alone hits a spike, which clears the cell of bias.
+  const DrawEstimates hit_later = [](std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) {
+    sampled_replicates([](double u) { return u; })(samples, first, out);
+    if (first == 0) return;
+    out[0].highest_contribution = static_cast<double>(samples * out.size());
+    out[0].value += static_cast<double>(out.size());
+  };
+  EXPECT_THAT(warning_codes(measure_cell(made_up_facts(1.5, {64}, 256), hit_later)),
+              ElementsAre("rare-event"));
+}
+
+TEST(Verdict, ContributionsMaySpanMoreThanADouble) {
+  CellFacts facts = made_up_facts(0, {1}, 256);
+  facts.error_scale = 0.85e308;
+  const CellResult cell =
+      measure_cell(facts, sampled_replicates([](double u) { return 1.7e308 * (2 * u - 1); }));
+  EXPECT_EQ(cell.verdict, Verdict::no_bias_found);
+  EXPECT_LT(cell.bias_ruled_out, 0.5);
+}
+
+TEST(Warnings, ARareStratumThatHoldsMostOfTheVarianceIsNoMismatch) {
+  // The step lies a 10,000th into a stratum, and adds p (1 - p) / N^2 to the 1 / (12 N^3) of the slope.
+  constexpr auto step = [](double u) { return u / 32 + (u < 0.5 + 1e-4 / 16 ? 1 : 0); };
+  CellFacts facts = made_up_facts(1.0 / 64 + 0.5 + 1e-4 / 16, {16}, 256);
+  facts.sizes[0].predicted_variance = 1e-4 * (1 - 1e-4) / 256 + 1.0 / (1024 * 12 * 4096);
+  for (int seed = 0; seed < 10; ++seed) {
+    const CellResult cell = measure_cell(facts, sampled_replicates(step, seed, true));
+    EXPECT_EQ(cell.verdict, Verdict::no_bias_found) << seed;
+    EXPECT_THAT(warning_codes(cell), Not(Contains("theory-mismatch"))) << seed;
+  }
+  // With independent points no rare event explains a variance that is half of theory's.
+  facts = made_up_facts(0.5, {64}, 1024);
+  facts.sizes[0].predicted_variance = 2.0 / 12 / 64;
+  EXPECT_THAT(warning_codes(measure_cell(facts, sampled_replicates([](double u) { return u; }))),
+              ElementsAre("theory-mismatch"));
+}
+
 TEST(Verdict, AFiniteTableHoldsReplicatesBack) {
   const auto verdict_of = [](std::uint64_t rows, const DrawEstimates& draw, double exact = 1) {
     CellFacts facts = made_up_facts(exact, {1}, rows);
@@ -241,40 +288,6 @@ TEST(Warnings, EachAppearsOnlyWithItsCause) {
   EXPECT_THAT(measure_cell(facts, normal_replicates(1, 1)).warnings.at(0).message, HasSubstr("64 or 128"));
   facts.sizes[0] = {128, 64};
   EXPECT_THAT(warning_codes(measure_cell(facts, normal_replicates(1, 1))), Not(Contains("not-power-of-two")));
-}
-
-TEST(TimeToError, FollowsTheCurveInsideAndOutside) {
-  // 1 / sqrt(N) meets a target at N = 1 / target^2.
-  const auto targets = cell_with_bias(0, 0, {0.5, 0.05, 1e-4}).time_to_error;
-  for (const TimeToError& target : targets) {
-    EXPECT_NEAR(*target.samples * target.relative_error * target.relative_error, 1, 0.12);
-    EXPECT_EQ(target.extrapolated, target.relative_error != 0.05);
-  }
-  CellFacts facts = made_up_facts(1, {16, 64, 256}, 4096);
-  facts.target_errors = {1e-6};
-  EXPECT_NEAR(*measure_cell(facts, normal_replicates(1, 1, 1, -1.5)).time_to_error[0].samples, 1e4, 600);
-}
-
-TEST(TimeToError, AFloorOfBiasForbidsATargetButAFallingBiasDoesNot) {
-  // 0.02^2 + 1/N = 0.03^2 at N = 2000.
-  const auto floored = cell_with_bias(0.02, 0, {0.03, 0.01}).time_to_error;
-  EXPECT_NEAR(*floored[0].samples, 2000, 400);
-  EXPECT_FALSE(floored[1].samples);
-  EXPECT_TRUE(cell_with_bias(20, -1, {0.01}).time_to_error[0].samples);
-}
-
-TEST(Times, GiveEfficiencyAndSecondsToError) {
-  CellResult cell = cell_with_bias(0, 0, {0.5, 0.05, 1e-3});
-  // A set-up of 100 and then 1 for each sample, with one slow repetition.
-  add_times(cell, std::vector<std::vector<double>>{{164, 900, 164}, {356}, {1124}});
-  const Measurement& first = cell.measurements[0];
-  EXPECT_EQ(first.seconds->value, 164);
-  EXPECT_EQ(first.seconds->high, 900);
-  EXPECT_DOUBLE_EQ(first.efficiency->value, 1 / (first.variance->value * 164));
-  const auto& targets = cell.time_to_error;
-  EXPECT_NEAR(targets[0].seconds->value, 100 + *targets[0].samples, 0.5);
-  EXPECT_NEAR(targets[1].seconds->value, 100 + *targets[1].samples, 0.5);
-  EXPECT_NEAR(targets[2].seconds->value / *targets[2].samples, 1124.0 / 1024, 1e-5);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "varbench/suites/statistics/tails.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 
@@ -34,9 +35,10 @@ std::optional<double> tail_index(const Replicates& replicates) {
   const double harmless = std::max(1e-13 * static_cast<double>(replicates.samples) * std::abs(centre),
                                    std::numeric_limits<double>::min());
   std::vector<double> extremes(replicates.size());
+  // Halved, so that no difference overflows; the index does not depend on the unit.
   std::ranges::transform(replicates.estimates, extremes.begin(), [&](const Estimate& estimate) {
-    return std::max(
-        {estimate.highest_contribution - centre, centre - estimate.lowest_contribution, harmless});
+    return std::max({estimate.highest_contribution / 2 - centre / 2,
+                     centre / 2 - estimate.lowest_contribution / 2, harmless / 2});
   });
   const std::uint64_t length = std::max<std::uint64_t>(tail_length(replicates), 1);
   std::vector<double> tail(length + 1);
@@ -58,6 +60,16 @@ std::uint64_t replicates_hit(const Replicates& replicates) {
 
 bool is_rarely_hit(const Replicates& replicates) {
   return replicates_hit(replicates) <= tail_length(replicates);
+}
+
+double deviation_with_rare_events(const Replicates& replicates, std::span<const Replicates> all_sizes) {
+  double range = 0;
+  for (const Replicates& size : all_sizes) {
+    range = std::max(range, size.highest_contribution - size.lowest_contribution);
+  }
+  const Moments& moments = replicates.moments;
+  const double step = range / static_cast<double>(replicates.samples);
+  return std::hypot(moments.deviation, step * std::sqrt(events_surely_seen / moments.count));
 }
 
 }  // namespace varbench

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include "varbench/suites/statistics/replicates.hpp"
 
@@ -9,6 +10,9 @@ namespace varbench {
 
 /// Above this tail index the variance is infinite.
 inline constexpr double heavy_tail_index = 0.5;
+
+/// An event that is due this often stays away once in 500 million runs.
+inline constexpr double events_surely_seen = 20;
 
 /// Hill's estimate of the index with which the contributions' tail falls: 1/a where P(X > x) is x^-a, and
 /// near 0 for bounded ones. Empty without contributions or with a single replicate.
@@ -22,5 +26,10 @@ std::uint64_t replicates_hit(const Replicates& replicates);
 
 /// Whether too few replicates were hit to tell the error.
 bool is_rarely_hit(const Replicates& replicates);
+
+/// The standard deviation if events too rare to have shown, each of which moves one contribution across
+/// the range seen at `all_sizes`, are added. In a stratified set, one such event can hold most of the
+/// variance.
+double deviation_with_rare_events(const Replicates& replicates, std::span<const Replicates> all_sizes);
 
 }  // namespace varbench

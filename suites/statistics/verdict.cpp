@@ -18,12 +18,13 @@ constexpr std::uint64_t most_fresh_replicates = 1 << 18;
 constexpr double suspicion_level = 0.001;
 /// Where replicates are held back, a suspicion costs nothing.
 constexpr double held_back_suspicion_level = 0.05;
-/// An event that is due this often stays away once in 500 million runs.
-constexpr double events_surely_seen = 20;
-/// And one that is due this often, once in 20.
+/// An event that is due this often stays away once in 20 runs.
 constexpr double events_probably_seen = 3;
 constexpr double doubtful_tail_index = 0.25;
 constexpr std::uint64_t fewest_to_split = 4;
+constexpr double far_wider_range = 16;
+/// Allows for the noise in a missed mass, which is itself an estimate.
+constexpr double missed_mass_margin = 1.25;
 
 struct Judgement {
   Verdict verdict;
@@ -39,6 +40,15 @@ Judgement too_rare(const std::string& finding) {
       "rare-event", finding +
                         ", so the measured error means little; use more samples, or a technique that aims "
                         "at where f is large");
+}
+
+Judgement variance_missed() {
+  return too_rare("theory predicts far more variance than was seen, from a part of f that was missed");
+}
+
+bool is_off_by_more_than(double allowed, const Moments& errors, double level) {
+  const double excess = std::abs(errors.mean) - allowed;
+  return excess > 0 && excess > student_quantile(level, errors.count - 1) * errors.standard_error();
 }
 
 class CellJudge {
@@ -64,7 +74,7 @@ class CellJudge {
       if (finding && finding->verdict == Verdict::biased) return finding;
       if (!doubt) doubt = std::move(finding);
     }
-    return doubt;
+    return doubt ? doubt : doubt_about_variance();
   }
 
   /// Absolute, at the largest size.
@@ -113,6 +123,24 @@ class CellJudge {
     const std::uint64_t count = std::min(wanted, spare(facts_.sizes.back(), largest.size()));
     return too_few && count > largest.size() ? doubt_about(draw_fresh(largest, largest.size(), count))
                                              : doubt_about(largest);
+  }
+
+  /// No bias is found, but the variance, and with it the rank, may still be far too good.
+  std::optional<Judgement> doubt_about_variance() const {
+    const Replicates& largest = measured_.back();
+    if (!largest.has_contributions()) return {};
+    const double predicted = std::sqrt(facts_.sizes.back().predicted_variance.value_or(0));
+    const double plausible =
+        std::hypot(deviation_with_rare_events(largest, measured_), prediction_resolution(facts_, largest));
+    if (largest.size() >= fewest_to_judge_variance && predicted > 2 * plausible) return variance_missed();
+
+    const double range = largest.highest_contribution - largest.lowest_contribution;
+    if (highest_ - lowest_ > std::max(far_wider_range * range, allowed_) &&
+        is_off_by_more_than(allowed_, largest.moments, level_per_size(facts_))) {
+      return too_rare(
+          fmt::format("other replicates hit a part of f that those at N = {} missed", largest.samples));
+    }
+    return {};
   }
 
   std::optional<Judgement> test_size(const CellSize& size, const Replicates& replicates) {
@@ -165,33 +193,47 @@ class CellJudge {
     if (predicted > 2 * moments.deviation &&
         std::abs(moments.mean) <
             normal_quantile(level_per_size(facts_)) * predicted / std::sqrt(moments.count)) {
-      return too_rare("theory predicts far more variance than was seen, from a part of f that was missed");
+      return variance_missed();
+    }
+    if (is_explained_by_missed_mass(fresh)) {
+      return too_rare("the integrand's techniques find a peak that these samples were too few to hit");
     }
     const char* remedy =
         facts_.expected_bias
             ? "theory expects that of this method"
             : "check the exact value, and that each pdf is normalised, matches its samples and "
-              "covers f; for code in float, raise bias_tolerance";
+              "covers f; for code in float, raise bias_tolerance; for a peak too narrow to be hit, add a "
+              "technique that aims at it";
     return Judgement{
         Verdict::biased,
         {"bias", fmt::format("a relative bias of {:+.3g} at N = {} was confirmed on {} other replicates; {}",
                              moments.mean / facts_.error_scale, fresh.samples, fresh.size(), remedy)}};
   }
 
+  /// Whether the error has the size of the peaks that were missed. A far smaller one has another cause.
+  bool is_explained_by_missed_mass(const Replicates& fresh) const {
+    if (facts_.expected_bias || !facts_.missed_mass || !fresh.has_contributions()) return false;
+    SamplesSeen seen{.largest_contribution = std::max(highest_, -lowest_),
+                     .missing_sign = fresh.moments.mean < 0 ? 1.0 : -1.0};
+    for (const Estimate& estimate : fresh.estimates) seen.count += estimate.evaluations;
+    const MissedMass missed = facts_.missed_mass(seen);
+    return std::abs(fresh.moments.mean) > missed.surely / 2 &&
+           !shows_bias(fresh, level_per_size(facts_), fresh.size(), missed_mass_margin * missed.possibly);
+  }
+
   /// A t test, and a margin for events too rare to show among `confirming` replicates.
-  bool shows_bias(const Replicates& replicates, double level, std::uint64_t confirming) const {
-    const Moments& moments = replicates.moments;
-    const double excess =
-        std::abs(moments.mean) - allowed_ - events_surely_seen * weight_of_event(replicates, confirming);
-    return excess > 0 && excess > student_quantile(level, moments.count - 1) * moments.standard_error();
+  bool shows_bias(const Replicates& replicates, double level, std::uint64_t confirming,
+                  double explained = 0) const {
+    const double unseen = events_surely_seen * weight_of_event(replicates, confirming);
+    return is_off_by_more_than(explained + allowed_ + unseen, replicates.moments, level);
   }
 
   /// How far one extreme contribution would move the mean of `count` replicates like these.
   double weight_of_event(const Replicates& replicates, std::uint64_t count) const {
     if (replicates.has_contributions()) {
       // Where f has looked constant, it may still drop to 0 somewhere.
-      const double range = highest_ - lowest_ > allowed_ ? highest_ - lowest_ : facts_.error_scale;
-      return range / static_cast<double>(replicates.samples) / static_cast<double>(count);
+      const double total = static_cast<double>(replicates.samples) * static_cast<double>(count);
+      return highest_ - lowest_ > allowed_ ? highest_ / total - lowest_ / total : facts_.error_scale / total;
     }
     // Of bare estimates, only a longer tail on the side of the exact value hints at such events.
     const Moments& moments = replicates.moments;

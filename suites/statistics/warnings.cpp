@@ -7,6 +7,7 @@
 
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"
+#include "varbench/suites/statistics/tails.hpp"
 #include "varbench/suites/statistics/verdict.hpp"
 
 namespace varbench {
@@ -17,7 +18,9 @@ struct SizeUnderReview {
   const CellResult& cell;
   const CellFacts& facts;
   const Measurement& measurement;
-  const Moments& moments;
+  const Replicates& replicates;
+  std::span<const Replicates> all_sizes;
+  const Moments& moments = replicates.moments;
 
   bool has_spread() const { return moments.deviation > rounding_error(cell.error_scale); }
   bool is_off() const { return std::abs(moments.mean) > negligible_bias(cell) + cell.exact_error; }
@@ -47,22 +50,21 @@ std::optional<std::string> zero_variance_message(const SizeUnderReview& size) {
 std::optional<std::string> theory_mismatch_message(const SizeUnderReview& size) {
   const Moments& moments = size.moments;
   if (!size.measurement.predicted_variance || size.cell.verdict == Verdict::inconclusive ||
-      moments.count < 64 || moments.kurtosis > noisy_kurtosis || (!size.has_spread() && size.is_off())) {
+      size.replicates.size() < fewest_to_judge_variance || moments.kurtosis > noisy_kurtosis ||
+      (!size.has_spread() && size.is_off())) {
     return {};
   }
-  // A prediction may be a difference of two quadratures, good to a few digits and never quite 0.
-  const double resolution =
-      1e-5 * size.cell.error_scale / std::sqrt(static_cast<double>(size.measurement.samples));
+  const double resolution = prediction_resolution(size.facts, size.replicates);
   const double predicted = std::sqrt(std::max(*size.measurement.predicted_variance, 0.0));
-  const double log_ratio =
-      2 * std::log(std::hypot(moments.deviation, resolution) / std::hypot(predicted, resolution));
+  const double nearest =
+      std::clamp(predicted, moments.deviation, deviation_with_rare_events(size.replicates, size.all_sizes));
+  const double log_ratio = 2 * std::log(std::hypot(nearest, resolution) / std::hypot(predicted, resolution));
   const double margin = student_quantile(level_per_size(size.facts), moments.count - 1) *
                         relative_error_of_variance(std::max(moments.kurtosis, 3.0), moments.count);
   if (std::abs(log_ratio) <= margin + 0.02) return {};
   return fmt::format(
       "the variance at N = {} is {:.3g} where theory predicts {:.3g}; check that each technique's samples "
-      "follow "
-      "its pdf",
+      "follow its pdf",
       size.measurement.samples, moments.deviation * moments.deviation, *size.measurement.predicted_variance);
 }
 
@@ -94,7 +96,7 @@ void add_warnings(CellResult& cell, const CellFacts& facts, std::span<const Repl
   const auto warn_at_first = [&](const char* code, auto message_at) {
     for (std::size_t i = 0; i < measured.size(); ++i) {
       if (auto message =
-              message_at(SizeUnderReview{cell, facts, cell.measurements[i], measured[i].moments})) {
+              message_at(SizeUnderReview{cell, facts, cell.measurements[i], measured[i], measured})) {
         cell.warnings.push_back({code, std::move(*message)});
         return;
       }
