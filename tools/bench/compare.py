@@ -102,7 +102,7 @@ def print_table(cells: Cells) -> None:
         row(f"VEGAS to 1e-4, {sampler}", "GSL VEGAS", cells.time_to_error(f"vegas/{sampler}"), gsl_vegas, "ms")
     row("VEGAS to 1e-4, independent", "GSL MISER", cells.time_to_error("vegas/independent"),
         cells.time_to_error("gsl-miser"), "ms")
-    row("MIS, glossy lobe and light", "scalar loop", cells.seconds("mis/independent"),
+    row("MIS, glossy lobe and light", "scalar loop", cells.seconds("balance/independent"),
         cells.seconds("scalar-mis"))
 
 
