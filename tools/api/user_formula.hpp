@@ -43,7 +43,7 @@ struct ScalarArguments {
   /// 0 where any number of coordinates will do.
   static constexpr int size = sizeof...(Parameters);
 
-  explicit ScalarArguments(int /*coordinates*/) {}
+  void resize(int /*coordinates*/) {}
   auto pass_to(const auto& callable) const { return std::apply(callable, point); }
 
   std::array<Number, size> point{};
@@ -54,7 +54,7 @@ struct ScalarArguments<std::array<Number_, count>> {
   using Number = Number_;
   static constexpr int size = count;
 
-  explicit ScalarArguments(int /*coordinates*/) {}
+  void resize(int /*coordinates*/) {}
   auto pass_to(const auto& callable) const { return callable(point); }
 
   std::array<Number, size> point{};
@@ -66,7 +66,7 @@ struct ScalarArguments<Sequence> {
   using Number = std::remove_cvref_t<decltype(std::declval<Sequence>()[0])>;
   static constexpr int size = 0;
 
-  explicit ScalarArguments(int coordinates) : point(coordinates) {}
+  void resize(int coordinates) { point.resize(coordinates); }
   auto pass_to(const auto& callable) {
     if constexpr (std::is_pointer_v<Sequence>) {
       return callable(point.data());
@@ -105,12 +105,20 @@ UserFormula user_formula(Callable callable) {
   using Arguments = ArgumentsFor<Callable>;
   using Result = typename decltype(std::function{callable})::result_type;
   const auto apply = [callable](int count, ConstColumns in, Columns out) {
-    Arguments arguments(in.size);
-    for (int i = 0; i < count; ++i) {
-      for (int axis = 0; axis < std::ssize(arguments.point); ++axis) {
-        arguments.point[axis] = narrowed<typename Arguments::Number>(in[axis][i]);
+    // Points are laid out some calls ahead, as a vector load stalls on numbers that were only just stored.
+    constexpr int group = 16;
+    thread_local std::array<Arguments, group> storage;
+    std::array<Arguments, group>& arguments = storage;
+    for (Arguments& one : arguments) one.resize(in.size);
+    for (int first = 0; first < count; first += group) {
+      const int live = std::min(group, count - first);
+      for (int i = 0; i < live; ++i) {
+        for (int axis = 0; axis < std::ssize(arguments[i].point); ++axis) {
+          arguments[i].point[axis] = narrowed<typename Arguments::Number>(in[axis][first + i]);
+        }
       }
-      store_result(arguments.pass_to(callable), Output<double>(out, i));
+      for (int i = 0; i < live; ++i)
+        store_result(arguments[i].pass_to(callable), Output<double>(out, first + i));
     }
   };
   return {.apply = apply,
