@@ -68,9 +68,10 @@ class Cells:
         return float(next(size["seconds"]["value"] for size in self.find(name)["measurements"]
                           if size["samples"] == samples))
 
-    def time_to_error(self, *names: str) -> float:
-        """The best of these cells."""
-        return float(min(self.find(name)["time_to_error"][0]["seconds"]["value"] for name in names))
+    def time_to_error(self, prefix: str) -> float:
+        """The best of the cells whose name starts so."""
+        return float(min(cell["time_to_error"][0]["seconds"]["value"] for cell in self.cells
+                         if f"{cell['estimator']}/{cell['sampler']}".startswith(prefix)))
 
 
 def print_table(cells: Cells) -> None:
@@ -86,6 +87,7 @@ def print_table(cells: Cells) -> None:
     plain = partial(row, "plain, independent", our_time=cells.seconds("plain/independent"))
     plain("GSL plain, taus2", peer_time=cells.seconds("gsl-plain"))
     plain("Boost naive_monte_carlo", peer_time=cells.seconds("boost-naive"))
+    plain("the same, given xoshiro256++", peer_time=cells.seconds("boost-naive-xoshiro"))
     plain("scalar xoshiro256++ loop", peer_time=cells.seconds("scalar-loop"))
     plain("NumPy, SFC64", peer_time=python_seconds(numpy_source, LARGE, (1 << 11, 1 << 13, 1 << 15)))
     sobol = scipy_seconds(qmc.Sobol, LARGE, 1 << 11, 1 << 13, 1 << 15)
@@ -97,9 +99,10 @@ def print_table(cells: Cells) -> None:
     row("Latin hypercube", "SciPy LatinHypercube", cells.seconds("plain/latin-hypercube"),
         scipy_seconds(qmc.LatinHypercube, LARGE, LARGE))
     row("Halton", "SciPy Halton", cells.seconds("plain/halton"), scipy_seconds(qmc.Halton, LARGE, 1 << 14))
-    gsl_vegas = cells.time_to_error("gsl-vegas-3", "gsl-vegas-10", "gsl-vegas-30")
+    gsl_vegas = cells.time_to_error("gsl-vegas")
     for sampler in ("sobol(scramble=linear)", "independent"):
-        row(f"VEGAS to 1e-4, {sampler}", "GSL VEGAS", cells.time_to_error(f"vegas/{sampler}"), gsl_vegas, "ms")
+        ours = cells.time_to_error(f"vegas/{sampler}")
+        row(f"VEGAS to 1e-4, {sampler}", "GSL VEGAS", ours, gsl_vegas, "ms")
     row("VEGAS to 1e-4, independent", "GSL MISER", cells.time_to_error("vegas/independent"),
         cells.time_to_error("gsl-miser"), "ms")
     row("MIS, glossy lobe and light", "scalar loop", cells.seconds("balance/independent"),

@@ -28,6 +28,7 @@ void time_replicates(const std::string& name, const std::function<Replicate(Coun
       } catch (const NotApplicable& reason) {
         return state.SkipWithError(reason.what());
       }
+      replicate(Key(0));  // Tables that all replicates share are made on first use.
       std::uint64_t number = 0;
       for ([[maybe_unused]] auto step : state) {
         double value = replicate(Key(1).for_replicate(number++));

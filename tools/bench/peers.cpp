@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <memory>
+#include <random>
 
 #include <boost/math/quadrature/naive_monte_carlo.hpp>
 #include <gsl/gsl_monte_miser.h>
@@ -66,11 +67,12 @@ double gsl_miser(uint64_t seed, uint64_t samples) {
 }
 
 /// Adapts the grid on part of the budget and spends the rest at once, which gives GSL the most strata.
-double gsl_vegas(uint64_t seed, uint64_t samples, double warm_up) {
+double gsl_vegas(uint64_t seed, uint64_t samples, double warm_up, int mode) {
   constexpr int rounds = 5;
   GslProblem problem(seed);
   const auto state = gsl_state(gsl_monte_vegas_alloc, gsl_monte_vegas_free);
   const auto round_calls = static_cast<uint64_t>(warm_up * static_cast<double>(samples) / rounds);
+  state->mode = mode;
   state->iterations = rounds;
   problem.solve(gsl_monte_vegas_integrate, round_calls, state.get());
   state->iterations = 1;
@@ -78,29 +80,20 @@ double gsl_vegas(uint64_t seed, uint64_t samples, double warm_up) {
   return problem.solve(gsl_monte_vegas_integrate, samples - rounds * round_calls, state.get());
 }
 
-/// Boost takes an error goal rather than a budget, so f cancels the run. It then finishes a batch of 2,048.
-double boost_naive(uint64_t seed, uint64_t samples) {
-  uint64_t calls = 0;
-  std::function<void()> cancel;
-  const auto f = [&](const std::vector<double>& x) {
-    if (++calls == samples) cancel();
-    return genz_gaussian(x.data());
-  };
-  const std::vector<std::pair<double, double>> bounds(peer_dimension, {0, 1});
-  boost::math::quadrature::naive_monte_carlo<double, decltype(f)> integrator(f, bounds, 0, false, 1,
-                                                                             seed | 1);
-  cancel = [&] { integrator.cancel(); };
-  return integrator.integrate().get();
-}
-
 /// Blackman and Vigna's xoshiro256++.
 class ScalarXoshiro {
  public:
+  using result_type = uint64_t;
+  static constexpr uint64_t min() { return 0; }
+  static constexpr uint64_t max() { return ~uint64_t{0}; }
+
   explicit ScalarXoshiro(uint64_t seed) {
     for (uint64_t& word : s_) word = varbench::mix_bits(seed += varbench::golden_step);
   }
 
-  double uniform() {
+  double uniform() { return static_cast<double>((*this)() >> 11) * 0x1p-53; }
+
+  uint64_t operator()() {
     const uint64_t result = std::rotl(s_[0] + s_[3], 23) + s_[0];
     const uint64_t shifted = s_[1] << 17;
     s_[2] ^= s_[0];
@@ -109,12 +102,28 @@ class ScalarXoshiro {
     s_[0] ^= s_[3];
     s_[2] ^= shifted;
     s_[3] = std::rotl(s_[3], 45);
-    return static_cast<double>(result >> 11) * 0x1p-53;
+    return result;
   }
 
  private:
   std::array<uint64_t, 4> s_{};
 };
+
+/// Boost takes an error goal rather than a budget, so f cancels the run. It then finishes a batch of 2,048.
+template <class Generator>
+double boost_naive(uint64_t seed, uint64_t samples) {
+  uint64_t calls = 0;
+  std::function<void()> cancel;
+  const auto f = [&](const std::vector<double>& x) {
+    if (++calls == samples) cancel();
+    return genz_gaussian(x.data());
+  };
+  const std::vector<std::pair<double, double>> bounds(peer_dimension, {0, 1});
+  boost::math::quadrature::naive_monte_carlo<double, decltype(f), Generator> integrator(f, bounds, 0, false,
+                                                                                        1, seed | 1);
+  cancel = [&] { integrator.cancel(); };
+  return integrator.integrate().get();
+}
 
 double scalar_loop(uint64_t seed, uint64_t samples) {
   ScalarXoshiro generator(seed);
@@ -160,12 +169,17 @@ int main(int argc, char** argv) {
   varbench::Catalog catalog = varbench::built_ins();
   catalog.add_estimator({.name = "gsl-plain", .integrand = "gaussian"}, gsl_plain);
   catalog.add_estimator({.name = "gsl-miser", .integrand = "gaussian"}, gsl_miser);
-  for (const int percent : {3, 10, 30}) {
-    catalog.add_estimator(
-        {.name = fmt::format("gsl-vegas-{}", percent), .integrand = "gaussian"},
-        [=](uint64_t seed, uint64_t samples) { return gsl_vegas(seed, samples, percent / 100.0); });
+  for (const auto& [name, mode] : {std::pair{"default", GSL_VEGAS_MODE_IMPORTANCE},
+                                   std::pair{"unstratified", GSL_VEGAS_MODE_IMPORTANCE_ONLY}}) {
+    for (const int percent : {3, 10, 30}) {
+      catalog.add_estimator({.name = fmt::format("gsl-vegas-{}-{}", name, percent), .integrand = "gaussian"},
+                            [percent, mode = mode](uint64_t seed, uint64_t samples) {
+                              return gsl_vegas(seed, samples, percent / 100.0, mode);
+                            });
+    }
   }
-  catalog.add_estimator({.name = "boost-naive", .integrand = "gaussian"}, boost_naive);
+  catalog.add_estimator({.name = "boost-naive", .integrand = "gaussian"}, boost_naive<std::mt19937_64>);
+  catalog.add_estimator({.name = "boost-naive-xoshiro", .integrand = "gaussian"}, boost_naive<ScalarXoshiro>);
   catalog.add_estimator({.name = "scalar-loop", .integrand = "gaussian"}, scalar_loop);
   catalog.add_estimator({.name = "scalar-mis", .integrand = "glossy"}, scalar_mis);
   return varbench::main(argc, argv, catalog);
