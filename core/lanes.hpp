@@ -188,12 +188,6 @@ inline Lanes lane_numbers() {
   return load(numbers.data());
 }
 
-/// The top 52 bits as the middle of their cell of (0, 1): never 0 or 1, and with no rounding bias.
-inline Lanes to_unit_interval(WordLanes bits) {
-  const WordLanes in_one_to_two = (bits >> 12) | WordLanes(std::bit_cast<std::uint64_t>(1.0));
-  return std::bit_cast<Lanes>(in_one_to_two) - (1 - 0x1p-53);
-}
-
 /// Calls `body(i)` at the start of each vector that holds one of the first `count` points.
 template <class Body>
 [[gnu::flatten]] void for_lanes(int count, Body body) {

@@ -97,15 +97,22 @@ class DensityWarp final : public Warp {
 
   void sample(int count, ConstColumns states, ConstColumns uniforms, Columns points,
               double* pdf) const override {
+    constexpr bool leaves_pdf = requires(Point<double> u, Output<double> x) {
+      { density_.sample(u, x) } -> std::same_as<void>;
+    };
     for_points(count, [=, &density = density_]<class Real>(int i) {
       const Point<Real> u(uniforms, i);
       const Output<Real> x(points, i);
-      if constexpr (requires { density.sample(u, x); }) {
+      if constexpr (leaves_pdf) {
+        density.sample(u, x);
+      } else if constexpr (requires { density.sample(u, x); }) {
         store(pdf + i, Real(density.sample(u, x)));
       } else {
         store(pdf + i, Real(density.sample(Point<Real>(states, i), u, x)));
       }
     });
+    // In a pass of its own: one long chain of dependent operations keeps the CPU from overlapping vectors.
+    if constexpr (leaves_pdf) this->pdf(count, states, points, pdf);
   }
 
   void pdf(int count, ConstColumns states, ConstColumns points, double* pdf) const override {
@@ -130,7 +137,7 @@ std::shared_ptr<const StageFunction> make_function(Formula formula) {
 }
 
 /// From an object with `Real sample([state,] u, x)`, which writes x and returns its pdf, and
-/// `Real pdf([state,] x)`.
+/// `Real pdf([state,] x)`. Where drawing x gives no shortcut to its pdf, `sample(u, x)` returns nothing.
 template <class Density>
 std::shared_ptr<const Warp> make_warp(Density density) {
   return std::make_shared<DensityWarp<Density>>(std::move(density));

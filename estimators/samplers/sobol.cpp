@@ -51,8 +51,8 @@ class NestedSobolPoints final : public PointSet {
     jitter_.select(indices);
     for (int axis = first_axis; axis < first_axis + out.size; ++axis) {
       const NestedHash hash(cells_key(key_, axis));
-      axes_[axis].for_points(indices, 0, [&](auto i, std::uint32_t digits) { cells_[i] = digits; });
-      for_words<std::uint32_t>(indices.count, [&](auto i) { cells_[i] = reverse_bits(hash(cells_[i])); });
+      axes_[axis].for_points(indices, 0,
+                             [&](auto i, std::uint32_t digits) { cells_[i] = reverse_bits(hash(digits)); });
       const Key key = jitter_key(key_, axis);
       double* column = out[axis - first_axis];
       for_words(indices.count, [&](auto i) {

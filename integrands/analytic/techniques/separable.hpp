@@ -25,9 +25,8 @@ struct SeparableDensity {
   std::vector<Axis> axes;
 
   template <class Real>
-  Real sample(Point<Real> u, Output<Real> x) const {
+  void sample(Point<Real> u, Output<Real> x) const {
     for (int i = 0; i < x.size(); ++i) x[i] = axes[i].quantile(u[i]);
-    return pdf(x.point());
   }
 
   template <class Real>
