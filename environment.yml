@@ -28,3 +28,4 @@ dependencies:
   - jsonschema
   - pytest
   - scipy
+  - selenium

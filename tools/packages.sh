@@ -1,7 +1,8 @@
 # Sourced by the project's scripts. `require GROUP...` installs what those groups need and this system lacks.
 # shellcheck shell=bash
 
-# Group, Debian package, and how to tell on any system that it is there.
+# Group, Debian package, and how to tell on any system that it is there. Other systems do without the
+# kind `debian`, and skip the tests that need it.
 packages='
 build   g++                  command  c++
 build   cmake                command  cmake
@@ -24,8 +25,8 @@ test    python3-pytest       module   pytest
 test    python3-selenium     module   selenium
 test    chromium             command  chromium
 test    chromium-driver      command  chromedriver
-test    fonts-wqy-microhei   file     /usr/share/fonts/truetype/wqy/wqy-microhei.ttc
-test    libbenchmark-tools   file     /usr/share/benchmark/compare.py
+test    fonts-wqy-microhei   debian   /usr/share/fonts/truetype/wqy/wqy-microhei.ttc
+test    libbenchmark-tools   debian   /usr/share/benchmark/compare.py
 test    python3-scipy        module   scipy
 peers   libgsl-dev           header   gsl/gsl_monte.h
 peers   python3-scipy        module   scipy
@@ -40,9 +41,11 @@ fuzz    clang-19             command  clang++-19
 fuzz    libclang-rt-19-dev   file     /usr/lib/llvm-19/lib/clang/19/lib/linux
 '
 
+uses_debian_packages() { [[ -f /etc/debian_version && -z ${CONDA_PREFIX:-} ]]; }
+
 # The first python3 on PATH may not see the system's packages, so the system's is used outside conda.
 if [[ -z ${VARBENCH_PYTHON:-} ]]; then
-  if [[ -z ${CONDA_PREFIX:-} && -f /etc/debian_version ]]; then
+  if uses_debian_packages; then
     VARBENCH_PYTHON=/usr/bin/python3
   else
     VARBENCH_PYTHON=python3
@@ -54,6 +57,7 @@ is_present() {
   case $1 in
     command) command -v "$2" ;;
     file) test -e "$2" ;;
+    debian) ! uses_debian_packages || test -e "$2" ;;
     module) "$VARBENCH_PYTHON" -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$2'))" ;;
     header)
       # shellcheck disable=SC2086
@@ -72,7 +76,7 @@ require() {
   done <<<"$packages"
   ((${#missing[@]})) || return 0
 
-  if [[ ! -f /etc/debian_version || -n ${CONDA_PREFIX:-} ]]; then
+  if ! uses_debian_packages; then
     echo "Install these with your package manager, or use environment.yml, and run this again:" >&2
     printf '  %s\n' "${described[@]}" >&2
     return 2
