@@ -1,6 +1,7 @@
 #include "varbench/reports/analysis/analysis.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "varbench/core/error.hpp"
@@ -93,6 +94,13 @@ std::string loose_spelling(std::string_view name) {
   return loose;
 }
 
+/// A single row, under a name that a spreadsheet gives to a summary of the rows above.
+bool is_summary_row(const TableCell& cell, std::string_view name) {
+  constexpr std::array summaries{"total", "totals", "subtotal", "grandtotal", "sum", "average", "mean"};
+  return cell.by_samples.size() == 1 && cell.by_samples.begin()->second.estimates.size() == 1 &&
+         std::ranges::count(summaries, loose_spelling(name)) != 0;
+}
+
 /// The names in one column, each once.
 template <class Part>
 std::vector<Part> parts_named(const EstimateTable& table, std::string TableCell::* column) {
@@ -100,6 +108,10 @@ std::vector<Part> parts_named(const EstimateTable& table, std::string TableCell:
   std::map<std::string, const TableCell*> first_with;
   for (const TableCell& cell : table.cells) {
     const std::string& name = cell.*column;
+    if (is_summary_row(cell, name)) {
+      throw InputError("line {}: '{}' looks like a summary of other rows; remove the row, or rename it",
+                       cell.first_line, shown_field(name));
+    }
     const auto [first, is_new] = first_with.emplace(loose_spelling(name), &cell);
     if (first->second->*column != name) {
       throw InputError("line {}: '{}' is almost the '{}' of line {}; spell them alike, or further apart",

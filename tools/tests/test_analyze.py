@@ -95,6 +95,11 @@ def test_bad_input_is_refused_and_writes_nothing(varbench, text, arguments, mess
     assert [path.name for path in varbench.folder.iterdir()] == ["t.csv"]
 
 
+def test_a_spreadsheets_total_is_no_estimate(varbench):
+    table = varbench.write("t.csv", "estimator,samples,estimate\na,8,0.9\na,8,1.1\nTotal,16,2\n")
+    assert "line 4: 'Total' looks like a summary" in varbench.refuses("analyze", table, "--exact", 1)
+
+
 def test_the_example_is_analyzed_shown_and_plotted(varbench, root):
     table = subprocess.check_output([sys.executable, root / "examples/analyze/estimate_pi.py"])
     varbench.write("pi.csv", table)
