@@ -42,7 +42,6 @@ using InstructionSet = xsimd::avx512dq;
 using InstructionSet = xsimd::default_arch;
 #endif
 using Batch = xsimd::batch<double, InstructionSet>;
-using WordLanes = xsimd::batch<std::uint64_t, InstructionSet>;
 inline constexpr int lane_count = static_cast<int>(Batch::size);
 
 /// The result of comparing Lanes. Unlike xsimd's, which converts to an integer under AVX-512, it cannot be
