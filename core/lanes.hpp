@@ -32,8 +32,7 @@
 #define VARBENCH_ISA baseline
 #endif
 
-namespace varbench {
-inline namespace VARBENCH_ISA {
+namespace varbench::inline VARBENCH_ISA {
 
 #if defined(__AVX512DQ__)
 // Later levels add nothing for 64-bit lanes, and GCC cannot compile xsimd 8's next one without optimisation.
@@ -193,5 +192,4 @@ template <class Body>
   for (int i = 0; i < count; i += lane_count) body(i);
 }
 
-}  // namespace VARBENCH_ISA
-}  // namespace varbench
+}  // namespace varbench::inline VARBENCH_ISA

@@ -9,8 +9,7 @@
 
 // Turns formulas, each written once for any number type, into the block interfaces of integrand.hpp.
 
-namespace varbench {
-inline namespace VARBENCH_ISA {
+namespace varbench::inline VARBENCH_ISA {
 
 /// The coordinates of one point, or of a vector of points.
 template <class Real>
@@ -143,5 +142,4 @@ std::shared_ptr<const Warp> make_warp(Density density) {
   return std::make_shared<DensityWarp<Density>>(std::move(density));
 }
 
-}  // namespace VARBENCH_ISA
-}  // namespace varbench
+}  // namespace varbench::inline VARBENCH_ISA

@@ -5,8 +5,7 @@
 
 #include "varbench/core/lanes.hpp"
 
-namespace varbench {
-inline namespace VARBENCH_ISA {
+namespace varbench::inline VARBENCH_ISA {
 
 /// A ratio of two polynomials, whose coefficients start at the highest power.
 struct QuantileFit {
@@ -96,5 +95,4 @@ inline void to_normal_quantiles(int count, double* column) {
   for (int i = 0; i < found; ++i) column[places[i]] = tails[i];
 }
 
-}  // namespace VARBENCH_ISA
-}  // namespace varbench
+}  // namespace varbench::inline VARBENCH_ISA

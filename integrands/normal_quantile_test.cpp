@@ -8,7 +8,7 @@ namespace {
 TEST(NormalQuantile, InvertsTheDistributionFunction) {
   for (int step = 0; step <= 3700; ++step) {
     const long double x = -0.01L * step;
-    const auto probability = static_cast<double>(std::erfc(-x / std::sqrt(2.0L)) / 2);
+    const auto probability = static_cast<double>(std::erfc(-x / std::numbers::sqrt2_v<long double>) / 2);
     const auto expected = static_cast<double>(x);
     EXPECT_NEAR(normal_quantile(probability), expected, 2e-15 * std::max(-expected, 0.1));
     // One lane in the middle, so that the fits are blended.

@@ -144,7 +144,7 @@ DensityTable tabulate(const Domain& domain, const BlockFunction& function) {
 }
 
 Technique tabulated_technique(std::string name, const Domain& domain, const DensityTable& table) {
-  const auto technique = [&](auto warp) {
+  const auto technique = [&](const auto& warp) {
     return Technique{
         .name = std::move(name), .uniforms = domain.dimension(), .covers = warp->is_positive(), .warp = warp};
   };

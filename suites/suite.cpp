@@ -138,6 +138,7 @@ class SuiteReader {
       if (member.first != "tag") (is_setting ? own_settings : rest).push_back(member);
     }
     std::vector<Option> declared;
+    declared.reserve(setting_keys.size());
     for (const char* key : setting_keys) declared.push_back({key, ""});
     const Settings settings = read_settings(Options(place, declared, own_settings), place + ".", shared);
     for (auto& [key, value] : own_settings) value = resolved_setting(settings, key);

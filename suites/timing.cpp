@@ -53,7 +53,7 @@ struct TimingJob {
 
   TimedLoop loop() {
     const auto start = [this]() -> std::function<double()> {
-      const auto step = [this, run = std::shared_ptr(cell->prepare(samples)), key = cell->key(0, samples)] {
+      auto step = [this, run = std::shared_ptr(cell->prepare(samples)), key = cell->key(0, samples)] {
         return run->estimate(key.for_replicate(replicate++)).value;
       };
       if (cell->replicate_cost(samples) < warm_up_cost) step();

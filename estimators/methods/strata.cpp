@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "varbench/estimators/methods/parts.hpp"
 
@@ -62,13 +63,13 @@ double Strata::volume(std::size_t stratum) const { return place(stratum, {}, 0, 
 double Strata::place(std::size_t stratum, Columns u, int first, int count) const {
   double volume = 1;
   auto rest = static_cast<std::uint32_t>(stratum);
-  for (auto cut = cuts.rbegin(); cut != cuts.rend(); ++cut) {
-    const auto parts = static_cast<std::uint32_t>(cut->edges.size() - 1);
-    const auto [low, high] = std::minmax({cut->edges[rest % parts], cut->edges[rest % parts + 1]});
+  for (const auto& cut : std::views::reverse(cuts)) {
+    const auto parts = static_cast<std::uint32_t>(cut.edges.size() - 1);
+    const auto [low, high] = std::minmax({cut.edges[rest % parts], cut.edges[rest % parts + 1]});
     rest /= parts;
     volume *= high - low;
     for (int i = first; i < first + count; ++i) {
-      double& coordinate = u[cut->axis][i];
+      double& coordinate = u[cut.axis][i];
       coordinate = std::min(low + (high - low) * coordinate, largest_uniform);
     }
   }

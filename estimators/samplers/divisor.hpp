@@ -5,8 +5,7 @@
 #include "varbench/core/lanes.hpp"
 #include "varbench/estimators/samplers/words.hpp"
 
-namespace varbench {
-inline namespace VARBENCH_ISA {
+namespace varbench::inline VARBENCH_ISA {
 
 /// Divides whole numbers below 2^48, held as doubles, by multiplying.
 class Divisor {
@@ -34,5 +33,4 @@ class Divisor {
   double inverse_above_;
 };
 
-}  // namespace VARBENCH_ISA
-}  // namespace varbench
+}  // namespace varbench::inline VARBENCH_ISA

@@ -12,8 +12,7 @@ TEST(TextPoints, ReadsFilesAsPeopleSaveThem) {
   for (const char* text : {
            "0.5 0.25\n0 1\n0.125 0.75\n",
            "# made by a program\n# seed 0.5\n0.5 0.25\n0 1\n0.125 0.75\n#\n",
-           "\xEF\xBB\xBF"
-           "0.5,0.25\r\n0,1\r\n0.125,0.75",
+           "\uFEFF0.5,0.25\r\n0,1\r\n0.125,0.75",
            "0.5\t0.25\r0\t1\r0.125\t0.75\r",
            "(0.5, 0.25)\n(0, 1)\n(0.125, 0.75)\n",
            "[[0.5, 0.25],\n [0., 1.],\n [0.125, 0.75]]\n",

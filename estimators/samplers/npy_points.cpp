@@ -93,7 +93,7 @@ void read_npy_data(std::string_view data, NpyLayout layout, PointTable& table) {
         std::array<char, sizeof(Float)> bytes;
         std::copy_n(&data[position * sizeof(Float)], sizeof(Float), bytes.begin());
         if (layout.swapped) std::ranges::reverse(bytes);
-        const double value = std::bit_cast<Float>(bytes);
+        const auto value = std::bit_cast<Float>(bytes);
         if (!(value >= 0 && value <= 1)) {
           throw InputError(
               "set {}, point {}, axis {}: {} is outside [0, 1]; scale the points to the unit cube", set + 1,

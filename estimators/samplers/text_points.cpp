@@ -61,9 +61,8 @@ struct LeadingNumber {
 LeadingNumber leading_number(std::string_view field) {
   if (field.starts_with('+')) field.remove_prefix(1);
   LeadingNumber number;
-  const char* end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data(), end, number.value);
-  number.is_whole_field = error == std::errc() && stop == end;
+  const auto [stop, error] = std::from_chars(field.data(), field.data() + field.size(), number.value);
+  number.is_whole_field = error == std::errc() && stop == field.data() + field.size();
   return number;
 }
 

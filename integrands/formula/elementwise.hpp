@@ -6,8 +6,7 @@
 #include "varbench/core/lanes.hpp"
 #include "varbench/integrands/formula/operation.hpp"
 
-namespace varbench::formula {
-inline namespace VARBENCH_ISA {
+namespace varbench::formula::inline VARBENCH_ISA {
 
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
@@ -51,5 +50,4 @@ constexpr Operation elementwise(std::string_view name, double cost, Function /*f
   return elementwise<signature, Function>(name, cost, std::make_integer_sequence<int, signature.arity>());
 }
 
-}  // namespace VARBENCH_ISA
-}  // namespace varbench::formula
+}  // namespace varbench::formula::inline VARBENCH_ISA

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include <fmt/format.h>
 
@@ -36,8 +37,8 @@ Evidence evidence_of_means(const SizePair& size, double before, double before_de
   const double root_count = std::sqrt(common_replicates(size));
   return {.samples = size.before.samples,
           .difference = std::copysign(std::max(std::abs(change) - allowed, 0.0), change),
-          .error = std::max(std::hypot(deviation, change / std::sqrt(2.0)) / root_count,
-                            std::max(allowed / 10, std::numeric_limits<double>::min())),
+          .error = std::max({std::hypot(deviation, change / std::numbers::sqrt2) / root_count, allowed / 10,
+                             std::numeric_limits<double>::min()}),
           .change = change,
           .change_error = deviation / root_count,
           .before = before,

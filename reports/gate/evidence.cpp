@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <ranges>
 
 #include "varbench/suites/statistics/quantiles.hpp"
 
@@ -40,8 +41,8 @@ std::vector<Evidence> significant_evidence(std::span<const Evidence> sizes, doub
   std::vector<Evidence> found;
   if (sizes.empty()) return found;
   const double single_level = (1 - pooled_share) * level / static_cast<double>(sizes.size());
-  std::copy_if(sizes.rbegin(), sizes.rend(), std::back_inserter(found),
-               [&](const Evidence& size) { return is_significant(size, single_level); });
+  std::ranges::copy_if(std::views::reverse(sizes), std::back_inserter(found),
+                       [&](const Evidence& size) { return is_significant(size, single_level); });
   if (const Evidence pooled = pool_evidence(sizes); is_significant(pooled, pooled_share * level)) {
     // A mean over sizes that changed by different amounts would be true of none of them.
     const bool alike = std::ranges::all_of(sizes, [&](const Evidence& size) {

@@ -85,7 +85,7 @@ std::string escape_xml(std::string_view text) {
 }
 
 std::string escape_csv(std::string_view text) {
-  const std::string field = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
+  std::string field = (text.find_first_of("=+-@\t\r") == 0 ? "'" : "") + std::string(text);
   if (field.find_first_of(",;\"\t\r\n") == std::string::npos) return field;
   return fmt::format("\"{}\"", substituted(field, {{"\"", "\"\""}}));
 }

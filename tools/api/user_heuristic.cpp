@@ -80,7 +80,7 @@ class UserHeuristic final : public Heuristic {
 }  // namespace
 
 void Catalog::add_heuristic_formulas(const HeuristicSpec& spec, const WeightFormulas& weight) {
-  const auto heuristic = std::make_shared<const UserHeuristic>(weight);
+  auto heuristic = std::make_shared<const UserHeuristic>(weight);
   // Checked where a suite uses it, so that the command line reports a mistake like any other.
   heuristics.add(
       {.name = spec.name, .summary = spec.summary, .make = [heuristic, name = spec.name](const Options&) {

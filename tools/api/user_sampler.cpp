@@ -55,7 +55,7 @@ class UserSampler final : public Sampler {
 }  // namespace
 
 void Catalog::add_sampler_column(const SamplerSpec& spec, FillColumn fill) {
-  const auto sampler = std::make_shared<const UserSampler>(std::move(fill), spec.deterministic);
+  auto sampler = std::make_shared<const UserSampler>(std::move(fill), spec.deterministic);
   samplers.add(
       {.name = spec.name, .summary = spec.summary, .make = [sampler](const Options&) { return sampler; }});
 }

@@ -161,7 +161,7 @@ void time_ways_in(Catalog catalog) {
 }  // namespace
 }  // namespace varbench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   const varbench::Catalog catalog = varbench::built_ins();
@@ -170,4 +170,7 @@ int main(int argc, char** argv) {
   varbench::time_estimators(catalog);
   varbench::time_ways_in(catalog);
   benchmark::RunSpecifiedBenchmarks();
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

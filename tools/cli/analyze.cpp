@@ -7,7 +7,7 @@
 #include "varbench/integrands/formula/parser.hpp"
 #include "varbench/reports/analysis/analysis.hpp"
 #include "varbench/reports/tables/escape.hpp"
-#include "varbench/tools/cli/command.hpp"
+#include "varbench/tools/cli/commands.hpp"
 #include "varbench/tools/cli/report_output.hpp"
 
 namespace varbench {

@@ -12,7 +12,7 @@
 #include "varbench/reports/tables/escape.hpp"
 #include "varbench/reports/tables/summary.hpp"
 #include "varbench/suites/statistics/cell_statistics.hpp"
-#include "varbench/tools/cli/command.hpp"
+#include "varbench/tools/cli/commands.hpp"
 
 namespace varbench {
 namespace {

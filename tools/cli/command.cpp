@@ -11,9 +11,9 @@ namespace {
 
 std::optional<double> argument_in_range(std::string_view text, double low, double high) {
   double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error != std::errc() || stop != end || !(number >= low && number <= high)) return {};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || stop != text.data() + text.size() || !(number >= low && number <= high))
+    return {};
   return number;
 }
 

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "varbench/suites/parallel.hpp"
-#include "varbench/tools/cli/command.hpp"
+#include "varbench/tools/cli/commands.hpp"
 #include "varbench/tools/cli/report_output.hpp"
 
 namespace varbench {

@@ -6,7 +6,7 @@
 #include "varbench/estimators/samplers/sampler.hpp"
 #include "varbench/reports/run_suite.hpp"
 #include "varbench/suites/parallel.hpp"
-#include "varbench/tools/cli/command.hpp"
+#include "varbench/tools/cli/commands.hpp"
 #include "varbench/tools/cli/report_output.hpp"
 
 namespace varbench {

@@ -45,10 +45,9 @@ struct SeparableDensity {
 
 template <class Axis>
 Technique separable_technique(std::string name, std::vector<Axis> axes) {
-  const auto uniforms = static_cast<int>(axes.size());
-  return {.name = std::move(name),
-          .uniforms = uniforms,
-          .warp = make_warp(SeparableDensity<Axis>{std::move(axes)})};
+  Technique technique{.name = std::move(name), .uniforms = static_cast<int>(axes.size())};
+  technique.warp = make_warp(SeparableDensity<Axis>{std::move(axes)});
+  return technique;
 }
 
 }  // namespace varbench::analytic
