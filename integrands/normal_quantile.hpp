@@ -24,26 +24,15 @@ struct QuantileFit {
   }
 };
 
-// The fits are those of Wichura's algorithm AS 241 (1988).
-
+/// The inverse of the standard normal distribution function, to a relative error of about 1e-15. It is
+/// infinite at 0 and 1, and NaN beyond them. The fits are those of Wichura's algorithm AS 241 (1988).
 template <class Real>
-auto is_central_probability(Real probability) {
-  return abs(probability - 0.5) <= 0.425;
-}
-
-template <class Real>
-Real central_normal_quantile(Real probability) {
+Real normal_quantile(Real probability) {
   static constexpr QuantileFit middle{
       {2.5090809287301226727e+3, 3.3430575583588128105e+4, 6.7265770927008700853e+4, 4.5921953931549871457e+4,
        1.3731693765509461125e+4, 1.9715909503065514427e+3, 1.3314166789178437745e+2, 3.3871328727963666080},
       {5.2264952788528545610e+3, 2.8729085735721942674e+4, 3.9307895800092710610e+4, 2.1213794301586595867e+4,
        5.3941960214247511077e+3, 6.8718700749205790830e+2, 4.2313330701600911252e+1, 1}};
-  const Real offset = probability - 0.5;
-  return offset * middle(0.180625 - square(offset));
-}
-
-template <class Real>
-Real tail_normal_quantile(Real probability) {
   static constexpr QuantileFit near_tail{
       {7.74545014278341407640e-4, 2.27238449892691845833e-2, 2.41780725177450611770e-1,
        1.27045825245236838258, 3.64784832476320460504, 5.76949722146069140550, 4.63033784615654529590,
@@ -59,6 +48,11 @@ Real tail_normal_quantile(Real probability) {
        7.86869131145613259100e-4, 1.48753612908506148525e-2, 1.36929880922735805310e-1,
        5.99832206555887937690e-1, 1}};
 
+  const Real offset = probability - 0.5;
+  const auto in_middle = abs(offset) <= 0.425;
+  const Real central = offset * middle(0.180625 - square(offset));
+  if (all(in_middle)) return central;
+
   const Real tail = min(probability, 1.0 - probability);
   const Real depth = sqrt(-log(tail));
   Real size = near_tail(depth - 1.6);
@@ -66,33 +60,7 @@ Real tail_normal_quantile(Real probability) {
     size = select(depth > 5.0, far_tail(depth - 5.0), size);
     size = select(tail == 0.0, std::numeric_limits<double>::infinity(), size);
   }
-  return copysign(size, probability - 0.5);
-}
-
-/// The inverse of the standard normal distribution function, to a relative error of about 1e-15. It is
-/// infinite at 0 and 1, and NaN beyond them.
-template <class Real>
-Real normal_quantile(Real probability) {
-  const Real central = central_normal_quantile(probability);
-  if (all(is_central_probability(probability))) return central;
-  return select(is_central_probability(probability), central, tail_normal_quantile(probability));
-}
-
-/// The same for a column, in place. Most vectors have a lane in the costly tails, though only 15% of all
-/// points lie there, so those are gathered first.
-inline void to_normal_quantiles(int count, double* column) {
-  alignas(block_alignment) std::array<double, column_stride> tails;
-  std::array<int, block_size> places;
-  int found = 0;
-  for (int i = 0; i < count; ++i) {
-    tails[found] = column[i];
-    places[found] = i;
-    found += is_central_probability(column[i]) ? 0 : 1;
-  }
-  std::fill_n(&tails[found], block_padding, 0.01);
-  for_lanes(count, [=](int i) { store(column + i, central_normal_quantile(load(column + i))); });
-  for_lanes(found, [&](int i) { store(&tails[i], tail_normal_quantile(load(&tails[i]))); });
-  for (int i = 0; i < found; ++i) column[places[i]] = tails[i];
+  return select(in_middle, central, copysign(size, offset));
 }
 
 }  // namespace varbench::inline VARBENCH_ISA

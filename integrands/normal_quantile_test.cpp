@@ -19,18 +19,6 @@ TEST(NormalQuantile, InvertsTheDistributionFunction) {
     EXPECT_EQ(normal_quantile(1 - tail), -normal_quantile(tail));
 }
 
-TEST(NormalQuantile, OfAColumnIsThatOfEachPoint) {
-  for (const int count : {1, 13, block_size}) {
-    for (const double width : {1.0, 1e-3}) {
-      const auto probability = [=](int i) { return width * (i + 0.5) / count; };
-      Column column;
-      for (int i = 0; i < count; ++i) column.values[i] = probability(i);
-      to_normal_quantiles(count, column);
-      for (int i = 0; i < count; ++i) EXPECT_NEAR(column.values[i], normal_quantile(probability(i)), 1e-14);
-    }
-  }
-}
-
 TEST(NormalQuantile, IsInfiniteAtTheEndsAndNaNBeyond) {
   const auto in_lanes = [](double probability) { return to_array(normal_quantile(Lanes(probability)))[0]; };
   EXPECT_EQ(in_lanes(0), -std::numeric_limits<double>::infinity());

@@ -6,13 +6,13 @@
 namespace varbench::analytic {
 namespace {
 
-// A shape is a function of t, with an antiderivative `mass` and the inverse of that. NormalWarp does
-// the normal one's inverse.
+// A shape is a function of t, with an antiderivative `mass` and the inverse of that.
 
 struct NormalShape {
   static constexpr Wide area = 2.506628274631000502415765L;  // sqrt(2 pi), which `mass` is divided by
 
   static Wide mass(Wide t) { return normal_tail(-t); }
+  static auto invert(auto mass) { return normal_quantile(min(mass, 1.0)); }
   static auto log_height(auto t) { return -0.5 * square(t); }
 };
 
@@ -36,9 +36,9 @@ template <class Shape>
 class PeakAxis {
  public:
   explicit PeakAxis(const Peak& peak) : peak_(peak), inverse_width_(1 / peak.width) {
-    const auto mass_up_to = [&](Wide x) { return Shape::mass((x - peak.centre) / peak.width); };
-    const Wide below = mass_up_to(peak.bounds.low);
-    const Wide within = mass_up_to(peak.bounds.high) - below;
+    const auto mass_at = [&](Wide x) { return Shape::mass((x - peak.centre) / peak.width); };
+    const Wide below = mass_at(peak.bounds.low);
+    const Wide within = mass_at(peak.bounds.high) - below;
     const Wide scale = 1 / (within * Shape::area * peak.width);
     mass_below_ = static_cast<double>(below);
     mass_within_ = static_cast<double>(within);
@@ -48,11 +48,8 @@ class PeakAxis {
 
   template <class Real>
   Real quantile(Real u) const {
-    return from_t(Shape::invert(mass_at(u)));
+    return clamp_to(peak_.bounds, peak_.centre + peak_.width * Shape::invert(mass_below_ + mass_within_ * u));
   }
-
-  auto mass_at(auto u) const { return mass_below_ + mass_within_ * u; }
-  auto from_t(auto t) const { return clamp_to(peak_.bounds, peak_.centre + peak_.width * t); }
 
   template <class Real>
     requires requires(Real t) { Shape::log_height(t); }
@@ -79,30 +76,6 @@ class PeakAxis {
   double log_scale_;
 };
 
-/// Works a column at a time, which the normal quantile needs to be fast.
-class NormalWarp final : public Warp {
- public:
-  explicit NormalWarp(const std::vector<Peak>& axes) : density_{{axes.begin(), axes.end()}} {}
-
-  void sample(int count, ConstColumns state, ConstColumns u, Columns x, double* density) const override {
-    for (int axis = 0; axis < x.size; ++axis) {
-      const PeakAxis<NormalShape> peak = density_.axes[axis];
-      double* const column = x[axis];
-      for_lanes(count, [=](int i) { store(column + i, min(peak.mass_at(load(u[axis] + i)), 1.0)); });
-      to_normal_quantiles(count, column);
-      for_lanes(count, [=](int i) { store(column + i, peak.from_t(load(column + i))); });
-    }
-    pdf(count, state, x, density);
-  }
-
-  void pdf(int count, ConstColumns /*state*/, ConstColumns x, double* density) const override {
-    for_lanes(count, [&](int i) { store(density + i, density_.pdf(Point<Lanes>(x, i))); });
-  }
-
- private:
-  SeparableDensity<PeakAxis<NormalShape>> density_;
-};
-
 template <class Shape>
 Technique peak_technique(std::string name, const std::vector<Peak>& axes) {
   return separable_technique(std::move(name), std::vector<PeakAxis<Shape>>(axes.begin(), axes.end()));
@@ -117,9 +90,7 @@ double normal_width_in_range(int dimension, double natural_width) {
 }
 
 Technique normal_technique(std::string name, const std::vector<Peak>& axes) {
-  return {.name = std::move(name),
-          .uniforms = static_cast<int>(axes.size()),
-          .warp = std::make_shared<NormalWarp>(axes)};
+  return peak_technique<NormalShape>(std::move(name), axes);
 }
 
 Technique exponential_technique(std::string name, const std::vector<Peak>& axes) {
