@@ -31,16 +31,21 @@ void for_each_in_parallel(std::size_t count, const std::function<void(std::size_
         body(index, worker);
       } catch (...) {
         const std::scoped_lock lock(failure_mutex);
-        if (index >= end) return;
+        if (index >= end) continue;
         end = index;
         failure = std::current_exception();
       }
     }
   };
+  // oneTBB orders the workers after what came before and ahead of what follows, but out of ThreadSanitizer's
+  // sight. This store and the load below say so again through `next`, which every worker changes first and
+  // last.
+  next.store(0);
   tbb::task_group helpers;
   const auto workers = static_cast<int>(std::min<std::size_t>(count, worker_count()));
   for (int worker = 1; worker < workers; ++worker) helpers.run([&work, worker] { work(worker); });
   helpers.run_and_wait([&work] { work(0); });
+  static_cast<void>(next.load());
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -52,21 +52,24 @@ def reader_jobs(rows: int) -> Iterator[Job]:
         yield f"run on {path}", f"{rows:,} points", ["run", suite, "-o", "points.report.json"]
 
 
+def children_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 def print_row(program: Path, job: Job) -> None:
     name, size, arguments = job
-    with subprocess.Popen([program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
-        assert child.stderr is not None
-        messages = child.stderr.read().decode()
-        _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
-        sys.exit(f"{name} failed:\n{messages}")
-    print(f"| {name} | {size} | {usage.ru_utime + usage.ru_stime:.2f} | {usage.ru_maxrss / 1024:.0f} |")
+    start = children_seconds()
+    done = subprocess.run([program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode != 0:
+        sys.exit(f"{name} failed:\n{done.stderr}")
+    print(f"| {name} | {size} | {children_seconds() - start:.2f} |")
 
 
 def main() -> None:
     program = Path(sys.argv[1]).resolve()
     random.seed(1)
-    print("| command | input | CPU seconds | peak MiB |\n|---|--:|--:|--:|")
+    print("| command | input | CPU seconds |\n|---|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for jobs in (*map(report_jobs, (100, 2_000, 20_000)), *map(reader_jobs, (1_000, 100_000, 1_000_000))):
