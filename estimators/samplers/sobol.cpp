@@ -6,12 +6,19 @@ namespace {
 
 enum class SobolScramble { nested, linear, shift, none };
 
+/// Swaps neighbouring bits, pairs, nibbles and then bytes. A swap that moves only one of each two parts, by
+/// twice the distance, takes half the instructions, and leaves the word turned by that distance.
 constexpr std::uint32_t reverse_bits(std::uint32_t word) {
-  word = ((word >> 1) & 0x55555555) | ((word << 1) & 0xaaaaaaaa);
-  word = ((word >> 2) & 0x33333333) | ((word << 2) & 0xcccccccc);
-  word = ((word >> 4) & 0x0f0f0f0f) | ((word << 4) & 0xf0f0f0f0);
-  return __builtin_bswap32(word);
+  const auto swap = [&](int distance, std::uint32_t lower_parts) {
+    const int turned = distance - 1;
+    word ^= (word ^ std::rotl(word, 2 * distance)) & std::rotl(lower_parts, turned);
+  };
+  swap(1, 0x55555555);
+  swap(2, 0x33333333);
+  swap(4, 0x0f0f0f0f);
+  return __builtin_bswap32(std::rotr(word, 1 + 2 + 4));
 }
+static_assert(reverse_bits(0x12345678) == 0x1e6a2c48);
 
 /// Owen's scramble of digits held in reverse, where sums and products let each digit change only later ones.
 /// One random affine map already gives any two points the joint law of a true scramble, and so its variance.
