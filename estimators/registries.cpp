@@ -3,8 +3,7 @@
 #include "varbench/estimators/methods/methods.hpp"
 #include "varbench/estimators/plans/plans.hpp"
 #include "varbench/estimators/samplers/samplers.hpp"
-#include "varbench/integrands/analytic/analytic.hpp"
-#include "varbench/integrands/rendering/rendering.hpp"
+#include "varbench/integrands/built_in.hpp"
 
 namespace varbench {
 namespace {
@@ -31,12 +30,10 @@ std::vector<Choice> Registries::estimator_variants(const Choice& choice, const I
 }
 
 Registries built_in_registries() {
-  Registries registries;
+  Registries registries{.integrands = built_in_integrands()};
   const auto add_all = [](auto& registry, auto entries) {
     for (auto& entry : entries) registry.add(std::move(entry));
   };
-  add_all(registries.integrands, analytic_integrands());
-  add_all(registries.integrands, rendering_integrands());
   add_all(registries.estimators, plan_estimators());
   add_all(registries.estimators, method_estimators());
   add_all(registries.samplers, built_in_samplers());

@@ -5,9 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "varbench/core/json.hpp"
-#include "varbench/core/testing.hpp"
 #include "varbench/estimators/registries.hpp"
+#include "varbench/integrands/testing.hpp"
 
 // For this project's tests alone. Entries are given as a name, or as the JSON of a suite file.
 
@@ -16,14 +15,6 @@ namespace varbench {
 inline const Registries& test_registries() {
   static const Registries registries = built_in_registries();
   return registries;
-}
-
-inline Value test_entry(std::string_view text) {
-  return text.starts_with('{') ? parse_value(text) : Value(std::string(text));
-}
-
-inline Integrand test_integrand(std::string_view entry) {
-  return test_registries().make_integrand(test_registries().integrands.choose(test_entry(entry)));
 }
 
 inline std::shared_ptr<const Sampler> test_sampler(std::string_view entry) {

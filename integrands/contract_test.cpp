@@ -2,48 +2,18 @@
 #include <cmath>
 #include <limits>
 
-#include "varbench/estimators/samplers/sampler.hpp"
-#include "varbench/estimators/testing.hpp"
 #include "varbench/integrands/checking/blocks.hpp"
-#include "varbench/integrands/cube_function.hpp"
+#include "varbench/integrands/stage_draw.hpp"
 #include "varbench/integrands/technique_check.hpp"
+#include "varbench/integrands/testing.hpp"
 
-// What every integrand of the registry must satisfy. Each check returns the faults that it finds.
+// What every integrand of the registry must satisfy. Values are checked in estimators/exact_values_test.cpp.
 
 namespace varbench {
 namespace {
 
-using ContractFaults = std::vector<std::string>;
-
 /// Of each statistical test. There are under a thousand, so a false alarm has a chance below 0.001.
 constexpr double contract_level = 1e-6;
-constexpr int contract_replicates = 32;
-/// Student's t at that level, for that many replicates.
-constexpr double contract_t = 6.1;
-
-/// Every family at its defaults, and options that take other paths through its code.
-std::vector<std::string> contract_entries() {
-  std::vector<std::string> entries = test_registries().integrands.names();
-  entries.insert(entries.end(), {
-                                    R"({"use": "genz-oscillatory", "dimension": 50, "instance": 1})",
-                                    R"({"use": "genz-product-peak", "dimension": 6, "instance": 2})",
-                                    R"({"use": "genz-corner-peak", "dimension": 20, "instance": 3})",
-                                    R"({"use": "genz-gaussian", "dimension": 6, "instance": 4})",
-                                    R"({"use": "genz-continuous", "dimension": 6, "instance": 5})",
-                                    R"({"use": "genz-discontinuous", "dimension": 6, "instance": 6})",
-                                    R"({"use": "morokoff-caflisch", "dimension": 1000})",
-                                    R"({"use": "asian-option", "dimension": 50, "path": "bridge"})",
-                                    R"({"use": "singularity", "exponent": 0.6})",
-                                    R"({"use": "thin-line", "angle": 45, "offset": 0.4, "width": 0.001})",
-                                });
-  return entries;
-}
-
-void expect_of_every_integrand(ContractFaults (*check)(const Integrand&)) {
-  for (const std::string& entry : contract_entries()) {
-    EXPECT_THAT(check(test_integrand(entry)), testing::IsEmpty()) << entry;
-  }
-}
 
 /// Calls `visit(stage, state, key)` for each stage, in two states where it reads one.
 void for_stage_states(const Integrand& integrand, auto visit) {
@@ -151,118 +121,19 @@ ContractFaults scalar_faults(const Integrand& integrand) {
   return faults;
 }
 
-struct SobolMean {
-  double mean = 0;
-  double error = 0;
-
-  bool admits(double value, double slack) const {
-    return std::abs(mean - value) <= contract_t * error + slack + 1e-12 * std::abs(value);
-  }
-};
-
-/// Of f / pdf, and of its squared distance from the exact value.
-std::array<SobolMean, 2> sobol_means(const Integrand& integrand, const std::string& technique) {
-  const auto sobol = test_sampler("sobol");
-  CubeFunction function(integrand, technique);
-  const Count size = function.dimension() > 100 ? 1 << 10 : function.dimension() > 10 ? 1 << 12 : 1 << 14;
-  const std::unique_ptr<PointSet> points = sobol->open(function.dimension(), size);
-  Block u(function.dimension());
-  std::array<std::vector<double>, 2> estimates;
-  for (int replicate = 0; replicate < contract_replicates; ++replicate) {
-    points->start(Key().child(integrand.id).child(technique).child(replicate), size);
-    double sum = 0;
-    double squares = 0;
-    for_blocks(0, size, [&, exact = integrand.exact](Indices indices) {
-      points->fill(indices, 0, u);
-      const double* values = function.evaluate(indices.count, u);
-      for (int i = 0; i < indices.count; ++i) {
-        sum += values[i];
-        squares += (values[i] - exact) * (values[i] - exact);
-      }
-    });
-    estimates[0].push_back(sum / size);
-    estimates[1].push_back(squares / size);
-  }
-  std::array<SobolMean, 2> means;
-  for (int k = 0; k < 2; ++k) {
-    for (const double estimate : estimates[k]) means[k].mean += estimate / contract_replicates;
-    for (const double estimate : estimates[k])
-      means[k].error = std::hypot(means[k].error, estimate - means[k].mean);
-    means[k].error /= std::sqrt(contract_replicates * (contract_replicates - 1));
-  }
-  return means;
-}
-
-ContractFaults value_faults(const Integrand& integrand) {
-  ContractFaults faults;
-  double least_error = std::numeric_limits<double>::infinity();
-  std::vector<std::string> techniques = integrand.technique_names();
-  techniques.emplace_back();
-  for (const std::string& name : techniques) {
-    const Technique* technique = integrand.is_staged() ? nullptr : integrand.stages[0].find_technique(name);
-    const auto variance = name.empty()           ? integrand.variance
-                          : technique != nullptr ? technique->variance
-                                                 : std::nullopt;
-    if (!CubeFunction(integrand, name).covers() || std::isinf(variance.value_or(0))) continue;
-    const auto [value, spread] = sobol_means(integrand, name);
-    least_error = std::min(least_error, value.error);
-    if (!value.admits(integrand.exact, integrand.exact_error)) {
-      faults.push_back(
-          fmt::format("{}: the mean is {} +- {}, not {}", name, value.mean, value.error, integrand.exact));
-    }
-    // At a pole, the squares may have no variance to judge by.
-    if (variance && !integrand.id.starts_with("singularity") &&
-        !spread.admits(*variance, 1e-20 * std::pow(value.mean, 2))) {
-      faults.push_back(
-          fmt::format("{}: the variance is {} +- {}, not {}", name, spread.mean, spread.error, *variance));
-    }
-  }
-  const double scale =
-      integrand.exact != 0 ? std::abs(integrand.exact) : integrand.absolute_integral.value_or(0);
-  if (!(least_error < 0.005 * scale))
-    faults.push_back(fmt::format("too weak a test, at {}", least_error / scale));
-  return faults;
-}
-
-ContractFaults control_faults(const Integrand& integrand) {
-  ContractFaults faults;
-  for (const Control& control : integrand.controls) {
-    Integrand alone = integrand;
-    alone.stages[0].function = control.function;
-    if (!sobol_means(alone, "")[0].admits(control.exact, 0))
-      faults.push_back(control.name + ": wrong integral");
-  }
-  return faults;
-}
-
 TEST(IntegrandContract, TechniquesDrawFromTheirPdfs) { expect_of_every_integrand(technique_faults); }
 TEST(IntegrandContract, TechniquesCoverTogetherAsDeclared) {
   expect_of_every_integrand(joint_coverage_faults);
 }
 TEST(IntegrandContract, ScalarAndVectorCodeAgree) { expect_of_every_integrand(scalar_faults); }
-TEST(IntegrandContract, SobolRunsGiveTheExactValuesAndVariances) { expect_of_every_integrand(value_faults); }
-TEST(IntegrandContract, ControlsHaveTheirIntegrals) { expect_of_every_integrand(control_faults); }
 
 TEST(IntegrandContract, EntriesDescribeThemselves) {
-  EXPECT_GE(test_registries().integrands.names().size(), 40);
-  for (const IntegrandEntry& entry : test_registries().integrands) {
+  EXPECT_GE(test_integrands().names().size(), 40);
+  for (const IntegrandEntry& entry : test_integrands()) {
     EXPECT_TRUE(entry.summary.ends_with('.') && !entry.formula.empty() && !entry.tags.empty()) << entry.name;
     for (const Option& option : entry.options)
       EXPECT_TRUE(option.help.ends_with('.')) << entry.name << option.name;
   }
-}
-
-auto has_one_fault(const std::string& text) { return testing::ElementsAre(testing::HasSubstr(text)); }
-
-TEST(IntegrandContract, CatchesWrongValues) {
-  Integrand wrong = test_integrand("bilinear");
-  wrong.exact *= 1 + 1e-5;
-  wrong.controls[0].exact *= 1 + 1e-5;
-  EXPECT_THAT(value_faults(wrong), has_one_fault("the mean is"));
-  EXPECT_THAT(control_faults(wrong), has_one_fault("wrong integral"));
-  wrong.exact = 0.25;
-  *wrong.variance *= 1.001;
-  EXPECT_THAT(value_faults(wrong), has_one_fault("the variance is"));
 }
 
 TEST(IntegrandContract, CatchesWrongClaimsOfCoverage) {

@@ -5,7 +5,7 @@
 #include <boost/math/quadrature/gauss.hpp>
 #include <gtest/gtest.h>
 
-#include "varbench/estimators/testing.hpp"
+#include "varbench/integrands/testing.hpp"
 
 // Integrates each family's own kernels numerically, and compares every closed form with the result.
 

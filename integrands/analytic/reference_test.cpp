@@ -1,7 +1,7 @@
 #include <cmath>
 #include <limits>
 
-#include "varbench/estimators/testing.hpp"
+#include "varbench/integrands/testing.hpp"
 
 // Closed forms against values from elsewhere, in dimensions that quadrature cannot reach too. Figures without
 // a derivation were computed with mpmath at 60 digits or more.

@@ -3,29 +3,13 @@
 
 #include <boost/math/quadrature/gauss.hpp>
 
-#include "varbench/core/json.hpp"
-#include "varbench/core/testing.hpp"
-#include "varbench/estimators/registries.hpp"
+#include "varbench/core/key.hpp"
 #include "varbench/integrands/cube_function.hpp"
 #include "varbench/integrands/rendering/cornell_box.hpp"
+#include "varbench/integrands/testing.hpp"
 
 namespace varbench::rendering {
 namespace {
-
-const Registries& scene_registries() {
-  static const Registries registries = built_in_registries();
-  return registries;
-}
-
-/// `options` are the members of a JSON object, with ' for ".
-Value scene_entry(const std::string& use, std::string options) {
-  std::ranges::replace(options, '\'', '"');
-  return parse_value(fmt::format(R"({{"use": "{}", {}}})", use, options));
-}
-
-Integrand scene(const std::string& use, const std::string& options = "") {
-  return scene_registries().make_integrand(scene_registries().integrands.choose(scene_entry(use, options)));
-}
 
 /// Gauss's rule on equal pieces, after a substitution that smooths square roots at both ends.
 double smoothed_gauss(const std::function<double(double)>& f, double low, double high, int pieces) {
@@ -58,38 +42,6 @@ double kernel_mean(const Integrand& integrand, std::string_view technique, int p
   };
   if (function.dimension() == 2) return square_gauss(at, pieces);
   return smoothed_gauss([&](double u) { return at(u, 0); }, 0, 1, pieces);
-}
-
-/// Whether scrambled Sobol' points give `exact`, with a standard error below `precision` of it. With 32
-/// replicates, 6 standard errors are passed once in 800,000 cases.
-testing::AssertionResult sobol_agrees(const Integrand& integrand, const Value& estimator, double precision,
-                                      Count samples = 1 << 14) {
-  const Registries& registries = scene_registries();
-  const auto sampler = registries.make_sampler(registries.samplers.choose("sobol"));
-  const auto method = registries.make_estimator(registries.estimators.choose(estimator), integrand);
-  const auto run = method->prepare(*sampler, samples);
-  constexpr int replicates = 32;
-  double mean = 0;
-  double mean_square = 0;
-  for (int replicate = 0; replicate < replicates; ++replicate) {
-    const double error = run->estimate(Key(7).child(replicate)).value / integrand.exact - 1;
-    mean += error / replicates;
-    mean_square += error * error / replicates;
-  }
-  const double standard_error = std::sqrt(std::max(0.0, mean_square - mean * mean) / (replicates - 1));
-  if (std::abs(mean) <= 6 * standard_error + 1e-13 && standard_error < precision)
-    return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "relative error " << mean << " +- " << standard_error;
-}
-
-Value sampling(const char* technique) {
-  return Value::Object{{"use", "importance"}, {"technique", technique}};
-}
-
-TEST(LightTransport, SobolCheckCatchesAWrongValue) {
-  Integrand integrand = scene("occluded-light");
-  integrand.exact *= 1.01;
-  EXPECT_FALSE(sobol_agrees(integrand, sampling("light"), 1));
 }
 
 TEST(LightTransport, MatchesPublishedValues) {
@@ -182,7 +134,6 @@ TEST(LightTransport, ViewFactorsMatchTheirReducedIntegrals) {
         scene("view-factor-perpendicular", fmt::format("'width': {}, 'height': {}", width, height));
     EXPECT_NEAR(walls.exact * width / smoothed_gauss(kernel, 0, 1, 8), 1, 1e-12);
   }
-  EXPECT_TRUE(sobol_agrees(scene("view-factor-parallel", "'distance': 0.3"), "plain", 1e-4, 1 << 17));
 }
 
 TEST(LightTransport, PerpendicularKernelIsTheFormFactorOfTwoPoints) {
@@ -248,37 +199,6 @@ TEST(LightTransport, PathInASphereSumsAGeometricSeries) {
               1e-13);
 }
 
-TEST(LightTransport, ExactValuesMatchLongSobolRuns) {
-  struct Case {
-    const char* family;
-    const char* options;
-    Value estimator;
-    double precision;
-  };
-  const std::vector<Case> cases{
-      {"polygon-light", "'sides': 7, 'radius': 4, 'offset': 2", sampling("light-solid-angle"), 1e-5},
-      {"polygon-light", "'sides': 16", "mis", 1e-3},
-      {"sphere-light", "'radius': 0.7, 'angle': 45", "mis", 1e-3},
-      {"glossy-light", "'angle': 14, 'roughness': 1e-2", sampling("lobe"), 1e-3},
-      {"ggx-reflection", "'roughness': 1e-3, 'angle': 89", sampling("visible-normals"), 1e-4},
-      {"ggx-reflection", "'roughness': 0.02, 'angle': 85", sampling("normals"), 1e-3},
-      {"ggx-reflection", "'roughness': 1, 'angle': 0", "mis", 1e-4},
-      {"environment-map", "'sun': 1e6", sampling("map"), 1e-4},
-      {"occluded-light", "", sampling("light"), 1e-3},
-      {"occluded-light", "'leaves': 1, 'length': 20", sampling("cosine"), 1e-3},
-      {"occluded-light", "'leaves': 300, 'length': 0.1, 'seed': 5", sampling("light"), 1e-3},
-      {"pixel-light", "", sampling("light"), 1e-4},
-      {"pixel-light", "'tiles': 3, 'contrast': 1, 'side': 0.01", sampling("light"), 1e-4},
-      {"sphere-path", "", "mis", 1e-3},
-      {"sphere-path", "'bounces': 3, 'albedo': 1, 'cap': 1", "plain", 1e-3},
-      {"sphere-path", "'bounces': 4, 'albedo': 0.7, 'cap': 1e-3", "mis", 1e-3},
-      {"sphere-path", "'bounces': 1, 'cap': 1e-6", sampling("light"), 1e-14},
-      {"cornell-box", "", "mis", 1e-3}};
-  for (const auto& [family, options, estimator, precision] : cases) {
-    EXPECT_TRUE(sobol_agrees(scene(family, options), estimator, precision)) << family << " " << options;
-  }
-}
-
 TEST(LightTransport, NoSampleIsLostAtALightsEdge) {
   struct Case {
     const char* family;
@@ -332,19 +252,6 @@ TEST(LightTransport, RefusesOptionsOutOfRange) {
   EXPECT_THAT([] { scene("view-factor-parallel", "'distance': 1e6"); }, throws_with("distance"));
   EXPECT_THAT([] { scene("cornell-box", "'x': 0.5, 'y': 0.14"); }, throws_with("the lamp"));
   EXPECT_THAT([] { scene("cornell-box", "'channel': 'alpha'"); }, throws_with("red"));
-}
-
-TEST(CornellBox, ClippingAgreesWithRayTracingAllOverThePicture) {
-  int checked = 0;
-  for (int i = 0; i < 256; ++i) {
-    const double x = Key(i).child(0).uniform();
-    const double y = Key(i).child(1).uniform();
-    const CornellPixel pixel = cornell_pixel(x, y);
-    if (pixel.channels.empty()) continue;
-    EXPECT_TRUE(sobol_agrees(pixel.channels[i % 3], "mis", 2e-3, 4096)) << x << ", " << y;
-    ++checked;
-  }
-  EXPECT_GT(checked, 200);
 }
 
 TEST(CornellBox, DirectLightOnTheBackWallMatchesTheAreaIntegral) {
