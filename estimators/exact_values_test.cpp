@@ -118,18 +118,10 @@ TEST(IntegrandContract, CatchesWrongValues) {
 testing::AssertionResult sobol_agrees(const Integrand& integrand, const Value& estimator, double precision,
                                       Count samples = 1 << 14) {
   const Registries& registries = test_registries();
-  const auto sampler = test_sampler("sobol");
   const auto method = registries.make_estimator(registries.estimators.choose(estimator), integrand);
-  const auto run = method->prepare(*sampler, samples);
-  constexpr int replicates = 32;
-  double mean = 0;
-  double mean_square = 0;
-  for (int replicate = 0; replicate < replicates; ++replicate) {
-    const double error = run->estimate(Key(7).child(replicate)).value / integrand.exact - 1;
-    mean += error / replicates;
-    mean_square += error * error / replicates;
-  }
-  const double standard_error = std::sqrt(std::max(0.0, mean_square - mean * mean) / (replicates - 1));
+  const Replicated found = replicate(*method, *test_sampler("sobol"), samples, 32, Key(7));
+  const double mean = found.mean / integrand.exact - 1;
+  const double standard_error = found.mean_error / std::abs(integrand.exact);
   if (std::abs(mean) <= 6 * standard_error + 1e-13 && standard_error < precision)
     return testing::AssertionSuccess();
   return testing::AssertionFailure() << "relative error " << mean << " +- " << standard_error;

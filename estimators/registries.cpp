@@ -3,7 +3,6 @@
 #include "varbench/estimators/methods/methods.hpp"
 #include "varbench/estimators/plans/plans.hpp"
 #include "varbench/estimators/samplers/samplers.hpp"
-#include "varbench/integrands/built_in.hpp"
 
 namespace varbench {
 namespace {

@@ -6,6 +6,7 @@
 #include "varbench/core/registry.hpp"
 #include "varbench/estimators/estimator.hpp"
 #include "varbench/estimators/heuristic.hpp"
+#include "varbench/integrands/registry.hpp"
 
 namespace varbench {
 
@@ -17,9 +18,7 @@ struct Registries {
   Registry<HeuristicEntry> heuristics;
 
   Integrand make_integrand(const Choice& choice) const {
-    Integrand integrand = integrands.at(choice.use).make(choice.options);
-    integrand.id = choice.id;
-    return integrand;
+    return varbench::make_integrand(integrands, choice);
   }
 
   std::shared_ptr<const Sampler> make_sampler(const Choice& choice) const {

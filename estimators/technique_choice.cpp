@@ -4,6 +4,8 @@
 #include <numeric>
 #include <set>
 
+#include "varbench/estimators/unknown_part.hpp"
+
 namespace varbench {
 namespace {
 
@@ -60,7 +62,7 @@ void require_technique(const Integrand& integrand, const std::string& name) {
     return;
   std::vector<std::string> valid = integrand.technique_names();
   valid.push_back(integrand.stages.front().base.name);
-  throw UnknownTechnique(name, valid);
+  throw UnknownPart("technique", name, valid);
 }
 
 int most_uniforms(const std::vector<Technique>& techniques) {

@@ -7,15 +7,7 @@
 
 namespace varbench {
 
-/// The cell is skipped, as another integrand of the suite may have the technique. If none has, it is a typo.
-struct UnknownTechnique : NotApplicable {
-  UnknownTechnique(std::string technique, const std::vector<std::string>& valid)
-      : NotApplicable("{}", unknown_name("technique", technique, valid).what()), name(std::move(technique)) {}
-
-  std::string name;
-};
-
-/// Throws UnknownTechnique unless some stage has a technique of this name.
+/// Throws UnknownPart unless some stage has a technique of this name.
 void require_technique(const Integrand& integrand, const std::string& name);
 
 /// Those of the technique that takes most.

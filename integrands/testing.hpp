@@ -5,7 +5,7 @@
 
 #include "varbench/core/json.hpp"
 #include "varbench/core/testing.hpp"
-#include "varbench/integrands/built_in.hpp"
+#include "varbench/integrands/registry.hpp"
 
 // For this project's tests alone. Entries are given as a name, or as the JSON of a suite file.
 
@@ -21,10 +21,7 @@ inline Value test_entry(std::string_view text) {
 }
 
 inline Integrand test_integrand(std::string_view entry) {
-  const Choice choice = test_integrands().choose(test_entry(entry));
-  Integrand integrand = test_integrands().at(choice.use).make(choice.options);
-  integrand.id = choice.id;
-  return integrand;
+  return make_integrand(test_integrands(), test_integrands().choose(test_entry(entry)));
 }
 
 /// `options` are the members of a JSON object, with ' for ".

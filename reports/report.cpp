@@ -14,8 +14,6 @@
 namespace varbench {
 namespace {
 
-constexpr const char* report_format = "varbench-report";
-
 std::string cpu_name() {
   // Virtual machines give many generations one name, so the family and model are part of it.
   std::string name;

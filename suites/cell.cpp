@@ -1,7 +1,6 @@
 #include "varbench/suites/cell.hpp"
 
-#include "varbench/estimators/technique_choice.hpp"
-#include "varbench/estimators/unknown_control.hpp"
+#include "varbench/estimators/unknown_part.hpp"
 
 namespace varbench {
 namespace {
@@ -19,10 +18,8 @@ Obstacle attempt_at(std::string_view place, const std::function<void()>& action)
     return {};
   } catch (const InputError&) {
     throw;
-  } catch (const UnknownTechnique& reason) {
-    return {.not_applicable = reason.what(), .missing_part = "technique " + reason.name};
-  } catch (const UnknownControl& reason) {
-    return {.not_applicable = reason.what(), .missing_part = "control " + reason.name};
+  } catch (const UnknownPart& reason) {
+    return {.not_applicable = reason.what(), .missing_part = reason.part};
   } catch (const NotApplicable& reason) {
     return {.not_applicable = reason.what()};
   } catch (...) {

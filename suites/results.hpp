@@ -11,6 +11,9 @@
 
 namespace varbench {
 
+/// The values of the key `format`.
+inline constexpr const char* report_format = "varbench-report";
+inline constexpr const char* baseline_format = "varbench-baseline";
 inline constexpr std::uintmax_t max_report_bytes = std::uintmax_t{4} << 30;
 
 /// At 95%.

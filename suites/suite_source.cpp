@@ -11,8 +11,8 @@ namespace varbench {
 namespace {
 
 bool names_a_format(std::string_view text) {
-  return text.find(R"("varbench-report")") != std::string_view::npos ||
-         text.find(R"("varbench-baseline")") != std::string_view::npos;
+  return text.find(json_text(report_format)) != std::string_view::npos ||
+         text.find(json_text(baseline_format)) != std::string_view::npos;
 }
 
 /// Reports may be larger than suite files, and are known by how they start.

@@ -3,7 +3,7 @@
 #include "varbench/estimators/methods/controlled.hpp"
 #include "varbench/estimators/methods/methods.hpp"
 #include "varbench/estimators/methods/parts.hpp"
-#include "varbench/estimators/unknown_control.hpp"
+#include "varbench/estimators/unknown_part.hpp"
 
 namespace varbench {
 namespace {
@@ -18,7 +18,7 @@ std::vector<Control> named_controls(const Integrand& integrand, const std::vecto
   controls.reserve(names.size());
   for (const std::string& name : names) {
     const auto found = std::ranges::find(integrand.controls, name, &Control::name);
-    if (found == integrand.controls.end()) throw UnknownControl(name, valid);
+    if (found == integrand.controls.end()) throw UnknownPart("control", name, valid);
     controls.push_back(*found);
   }
   return controls;

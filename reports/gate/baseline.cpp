@@ -16,7 +16,6 @@
 namespace varbench {
 namespace {
 
-constexpr std::string_view baseline_format = "varbench-baseline";
 /// Of a row of `sizes`. The last three are there only if the size was timed.
 constexpr std::array<std::string_view, 11> baseline_columns = {"samples",
                                                                "replicates",
@@ -201,7 +200,7 @@ Report read_baseline(const std::filesystem::path& path) {
   const bool is_baseline = text.find(fmt::format("\"{}\"", baseline_format)) != std::string::npos;
   Report report;
   if (const Value top = is_baseline ? or_damaged([&] { return parse_value(text); }) : Value();
-      top["format"] == std::string(baseline_format)) {
+      top["format"] == baseline_format) {
     const int version = or_damaged([&] { return baseline_member<int>(top, "version"); });
     if (version > baseline_version) {
       throw InputError("'{}' is a baseline of version {}, and this varbench reads up to {}; upgrade varbench",

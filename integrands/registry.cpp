@@ -1,4 +1,4 @@
-#include "varbench/integrands/built_in.hpp"
+#include "varbench/integrands/registry.hpp"
 
 #include "varbench/integrands/analytic/analytic.hpp"
 #include "varbench/integrands/rendering/rendering.hpp"
@@ -11,6 +11,12 @@ Registry<IntegrandEntry> built_in_integrands() {
     for (IntegrandEntry& entry : group()) registry.add(std::move(entry));
   }
   return registry;
+}
+
+Integrand make_integrand(const Registry<IntegrandEntry>& registry, const Choice& choice) {
+  Integrand integrand = registry.at(choice.use).make(choice.options);
+  integrand.id = choice.id;
+  return integrand;
 }
 
 }  // namespace varbench

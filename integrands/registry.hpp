@@ -7,4 +7,6 @@ namespace varbench {
 
 Registry<IntegrandEntry> built_in_integrands();
 
+Integrand make_integrand(const Registry<IntegrandEntry>& registry, const Choice& choice);
+
 }  // namespace varbench
