@@ -7,7 +7,7 @@ namespace {
 enum class SobolScramble { nested, linear, shift, none };
 
 /// Swaps neighbouring bits, pairs, nibbles and then bytes. A swap that moves only one of each two parts, by
-/// twice the distance, takes half the instructions, and leaves the word turned by that distance.
+/// twice the distance, takes fewer instructions, and leaves the word turned by that distance.
 constexpr std::uint32_t reverse_bits(std::uint32_t word) {
   const auto swap = [&](int distance, std::uint32_t lower_parts) {
     const int turned = distance - 1;
