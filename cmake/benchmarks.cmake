@@ -14,7 +14,7 @@ target_link_libraries(varbench-vegas PRIVATE GSL::gsl)
 
 # tools/fuzz links and runs these. They are compiled here so that they are linted, and cannot fall behind.
 file(GLOB_RECURSE fuzz_sources CONFIGURE_DEPENDS core/*_fuzz.cpp integrands/*_fuzz.cpp estimators/*_fuzz.cpp
-     reports/*_fuzz.cpp)
+     suites/*_fuzz.cpp)
 add_library(varbench-fuzzers OBJECT ${fuzz_sources})
 set_target_properties(varbench-fuzzers PROPERTIES UNITY_BUILD OFF)
 varbench_own_target(varbench-fuzzers)

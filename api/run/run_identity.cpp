@@ -10,7 +10,7 @@
 #include "varbench/core/build_info.hpp"
 #include "varbench/core/text/files.hpp"
 #include "varbench/core/text/json.hpp"
-#include "varbench/suites/programs/program_command.hpp"
+#include "varbench/suites/sources/programs/program_command.hpp"
 
 namespace varbench {
 namespace {

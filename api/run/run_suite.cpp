@@ -11,8 +11,8 @@
 #include "varbench/suites/matrix/crossing.hpp"
 #include "varbench/suites/matrix/description.hpp"
 #include "varbench/suites/matrix/selection.hpp"
-#include "varbench/suites/measuring/measure_cell.hpp"
-#include "varbench/suites/programs/program_cells.hpp"
+#include "varbench/suites/sources/cells/measure_cell.hpp"
+#include "varbench/suites/sources/programs/program_cells.hpp"
 #include "varbench/suites/timing/timing.hpp"
 #include "varbench/suites/verdicts/judge_cell.hpp"
 

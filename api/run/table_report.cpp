@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "varbench/reports/outside/stated_errors.hpp"
+#include "varbench/suites/sources/tables/stated_errors.hpp"
 
 namespace varbench {
 

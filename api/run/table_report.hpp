@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-#include "varbench/reports/outside/analysis.hpp"
 #include "varbench/reports/report.hpp"
+#include "varbench/suites/sources/tables/analysis.hpp"
 
 namespace varbench {
 

@@ -5,9 +5,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "varbench/core/text/escape.hpp"
 #include "varbench/core/text/json.hpp"
 #include "varbench/reports/listing/listing.hpp"
-#include "varbench/reports/tables/escape.hpp"
 
 namespace varbench {
 namespace {

@@ -8,10 +8,10 @@
 #include <fmt/ranges.h>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/text/escape.hpp"
 #include "varbench/core/text/json.hpp"
 #include "varbench/reports/format/file_kinds.hpp"
 #include "varbench/reports/format/report_fields.hpp"
-#include "varbench/reports/tables/escape.hpp"
 #include "varbench/reports/tables/table.hpp"
 
 namespace varbench {

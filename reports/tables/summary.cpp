@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 
 #include "varbench/core/text/counted.hpp"
-#include "varbench/reports/tables/escape.hpp"
+#include "varbench/core/text/escape.hpp"
 #include "varbench/reports/tables/overviews.hpp"
 
 namespace varbench {

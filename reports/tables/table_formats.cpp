@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "varbench/reports/tables/escape.hpp"
+#include "varbench/core/text/escape.hpp"
 #include "varbench/reports/tables/table.hpp"
 
 namespace varbench {

@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "varbench/core/error_testing.hpp"
+#include "varbench/core/text/escape.hpp"
 #include "varbench/core/text/json.hpp"
-#include "varbench/reports/tables/escape.hpp"
 #include "varbench/reports/tables/exports.hpp"
 #include "varbench/reports/tables/made_up_rankings.hpp"
 #include "varbench/reports/tables/summary.hpp"

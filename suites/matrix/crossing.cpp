@@ -7,8 +7,8 @@
 
 #include "varbench/core/parallel.hpp"
 #include "varbench/suites/diagnosis/answer_faults.hpp"
-#include "varbench/suites/programs/program_command.hpp"
 #include "varbench/suites/references/reference_value.hpp"
+#include "varbench/suites/sources/programs/program_command.hpp"
 
 namespace varbench {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "varbench/integrands/formula/parser.hpp"
-#include "varbench/suites/programs/program_command.hpp"
+#include "varbench/suites/sources/programs/program_command.hpp"
 
 namespace varbench {
 namespace {

@@ -7,8 +7,8 @@
 #include "varbench/estimators/registries.hpp"
 #include "varbench/integrands/formula/formula_integrand.hpp"
 #include "varbench/suites/matrix/selection.hpp"
-#include "varbench/suites/programs/program_command.hpp"
 #include "varbench/suites/reading/program_entries.hpp"
+#include "varbench/suites/sources/programs/program_command.hpp"
 #include "varbench/suites/suite.hpp"
 
 namespace varbench {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "varbench/suites/images/image_tally.hpp"
+#include "varbench/suites/sources/pictures/image_tally.hpp"
 #include "varbench/suites/statistics/replicates.hpp"
 
 // What was seen of a cell, and what the rules make of it. Both are plain values.

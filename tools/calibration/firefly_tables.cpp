@@ -1,6 +1,6 @@
 #include <random>
 
-#include "varbench/reports/outside/analysis.hpp"
+#include "varbench/suites/sources/tables/analysis.hpp"
 #include "varbench/tools/calibration/calibration.hpp"
 
 namespace varbench {

@@ -6,7 +6,7 @@
 #include "varbench/core/parallel.hpp"
 #include "varbench/core/process/scratch_folder.hpp"
 #include "varbench/reports/gate/baseline.hpp"
-#include "varbench/suites/programs/output_evidence.hpp"
+#include "varbench/suites/sources/pictures/output_evidence.hpp"
 #include "varbench/suites/verdicts/judge_cell.hpp"
 #include "varbench/tools/calibration/calibration.hpp"
 

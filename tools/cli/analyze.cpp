@@ -4,9 +4,9 @@
 
 #include "varbench/api/run/table_report.hpp"
 #include "varbench/core/error.hpp"
+#include "varbench/core/text/escape.hpp"
 #include "varbench/core/text/files.hpp"
 #include "varbench/integrands/formula/parser.hpp"
-#include "varbench/reports/tables/escape.hpp"
 #include "varbench/tools/cli/analyze_renders.hpp"
 #include "varbench/tools/cli/commands.hpp"
 #include "varbench/tools/cli/report_output.hpp"

@@ -4,7 +4,7 @@
 
 #include "varbench/core/error.hpp"
 #include "varbench/estimators/samplers/sampler.hpp"
-#include "varbench/reports/outside/image_analysis.hpp"
+#include "varbench/suites/sources/pictures/image_analysis.hpp"
 #include "varbench/tools/cli/report_output.hpp"
 
 namespace varbench {

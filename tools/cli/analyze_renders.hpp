@@ -1,6 +1,6 @@
 #pragma once
 
-#include "varbench/reports/outside/analysis.hpp"
+#include "varbench/suites/sources/tables/analysis.hpp"
 #include "varbench/tools/cli/command.hpp"
 
 // The half of `analyze` that takes images.

@@ -9,8 +9,8 @@
 #include "varbench/core/build_info.hpp"
 #include "varbench/core/error.hpp"
 #include "varbench/core/parallel.hpp"
+#include "varbench/core/text/escape.hpp"
 #include "varbench/core/text/files.hpp"
-#include "varbench/reports/tables/escape.hpp"
 #include "varbench/tools/cli/commands.hpp"
 
 namespace varbench {

@@ -4,8 +4,8 @@
 #include <cstdio>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/text/escape.hpp"
 #include "varbench/core/text/files.hpp"
-#include "varbench/reports/tables/escape.hpp"
 #include "varbench/reports/tables/summary.hpp"
 
 namespace varbench {

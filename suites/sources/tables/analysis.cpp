@@ -1,0 +1,224 @@
+#include "varbench/suites/sources/tables/analysis.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "varbench/core/error.hpp"
+#include "varbench/core/key.hpp"
+#include "varbench/core/text/json.hpp"
+#include "varbench/core/text/printed_digits.hpp"
+#include "varbench/suites/matrix/selection.hpp"
+#include "varbench/suites/measuring/draw_evidence.hpp"
+#include "varbench/suites/sources/tables/stated_errors.hpp"
+#include "varbench/suites/timing/times.hpp"
+#include "varbench/suites/verdicts/judge_cell.hpp"
+
+namespace varbench {
+namespace {
+
+/// The verdict splits the replicates into a suspicion and its confirmation, which a sorted table would fool.
+std::vector<double> in_neutral_order(std::vector<double> estimates) {
+  std::ranges::sort(estimates);
+  const Key key = Key().child("table");
+  for (std::size_t i = 1; i < estimates.size(); ++i)
+    std::swap(estimates[i], estimates[key.child(i).bits() % (i + 1)]);
+  return estimates;
+}
+
+void complete_exact_values(EstimateTable& table, std::optional<double> given) {
+  const TableCell* served = nullptr;
+  for (const TableCell& cell : table.cells) {
+    if (!given || table.exact.contains(cell.integrand)) continue;
+    if (served != nullptr) {
+      throw InputError("line {}: --exact could be for '{}' or '{}'; give each its value in a column 'exact'",
+                       cell.first_line, shown_field(served->integrand), shown_field(cell.integrand));
+    }
+    table.exact[cell.integrand] = {*given, cell.first_line};
+    served = &cell;
+  }
+  if (!given || served != nullptr) return;
+  for (const auto& [integrand, exact] : table.exact) {
+    if (exact.value == *given) continue;
+    throw InputError("line {}: exact is {}, but --exact is {}; keep one of them", exact.line, exact.value,
+                     *given);
+  }
+}
+
+/// Rows that repeat one wrong value more likely share a seed than show a bias.
+void warn_of_identical_rows(CellResult& result) {
+  const auto repeats = [](const Measurement& one) {
+    return one.replicates > 1 && one.errors.standard_deviation == 0;
+  };
+  if (result.verdict != Verdict::biased || !std::ranges::any_of(result.measurements, repeats)) return;
+  result.warnings.push_back(
+      {"identical-rows", fmt::format("the rows at N = {} all have the same estimate; if "
+                                     "the runs share a seed, give each its own",
+                                     std::ranges::find_if(result.measurements, repeats)->samples)});
+}
+
+class TableReplicates final : public ReplicateSource {
+ public:
+  explicit TableReplicates(const TableCell& cell) : cell_(cell) {}
+
+  /// It is asked once for each size, as a table has no replicates to spare.
+  void draw(std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) override {
+    const TableSeries& series = cell_.by_samples.at(samples);
+    if (series.non_finite_line)
+      throw NonFinite("the estimate on line {} is not finite", *series.non_finite_line);
+    const std::vector<double> estimates = in_neutral_order(series.estimates);
+    for (Estimate& estimate : out) estimate.value = estimates[first++];
+  }
+
+ private:
+  const TableCell& cell_;
+};
+
+/// A run that logs every step has more sizes than a report should hold. The largest stays, as does any
+/// failure.
+void thin_out_sizes(TableCell& cell) {
+  const std::size_t stride = (cell.by_samples.size() - 1) / most_sizes_judged + 1;
+  std::size_t above = cell.by_samples.size();
+  std::erase_if(cell.by_samples,
+                [&](const auto& size) { return --above % stride != 0 && !size.second.non_finite_line; });
+}
+
+/// Marks the cells that are biased by design.
+std::vector<bool> expected_biases(const EstimateTable& table, const std::vector<std::string>& globs) {
+  std::vector<bool> expected(table.cells.size());
+  for (const std::string& glob : globs) {
+    bool matched = false;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      const TableCell& cell = table.cells[i];
+      if (matches_glob(glob, cell.estimator) || matches_glob(glob, cell.sampler) ||
+          matches_glob(glob, cell.id()))
+        expected[i] = matched = true;
+    }
+    if (matched) continue;
+    throw InputError("--expected-bias '{}' matches no estimator, sampler or cell; give one such as '{}'",
+                     shown_field(glob), shown_field(table.cells.front().estimator));
+  }
+  return expected;
+}
+
+/// The relative bias that may have come from printing the estimates with few digits.
+double bias_of_printing(const TableCell& cell, const std::optional<Reference>& reference) {
+  if (!reference) return 0;
+  std::vector<double> estimates;
+  for (const auto& [samples, series] : cell.by_samples)
+    estimates.insert(estimates.end(), series.estimates.begin(), series.estimates.end());
+  return rounding_of_print(estimates, reference->scale());
+}
+
+CellResult analyze_cell(TableCell& cell, CellFacts facts) {
+  group_by_tolerance(cell);
+  const std::size_t sizes = cell.by_samples.size();
+  const std::size_t cells_in_table = facts.cells_in_suite;
+  thin_out_sizes(cell);
+  std::vector<std::vector<double>> seconds;
+  for (auto& [samples, series] : cell.by_samples) {
+    facts.sizes.push_back({samples, series.estimates.size(), series.estimates.size()});
+    seconds.push_back(std::move(series.seconds));
+  }
+  TableReplicates source(cell);
+  CellResult result = judge_cell(draw_evidence(std::move(facts), source));
+  add_times(result, seconds);
+  warn_of_identical_rows(result);
+  check_stated_errors(result, cell, cells_in_table);
+  if (result.verdict == Verdict::no_bias_found && result.measurements.back().replicates == 1) {
+    result.warnings.push_back({"few-replicates",
+                               "with one run a size, bias is tested but there is no variance and no rank; "
+                               "for those, make 64 runs at each size"});
+  }
+  if (cell.by_samples.size() < sizes) {
+    result.warnings.push_back(
+        {"many-sizes",
+         fmt::format("only {} of the {} sizes were judged, evenly spaced; log fewer steps, or give "
+                     "runs that share a budget the same samples",
+                     cell.by_samples.size(), sizes)});
+  }
+  if (std::ranges::any_of(seconds, [](const auto& times) { return std::ranges::count(times, 0.0) > 0; })) {
+    result.warnings.push_back({"coarse-clock",
+                               "times of 0 seconds were left out, so the others run high; use a finer clock, "
+                               "or write more digits"});
+  }
+  return result;
+}
+
+/// The name without what retyping may change: letter case, spaces of either kind, a final full stop, and
+/// whether a Latin letter and its accent are one character or two.
+std::string loose_spelling(std::string_view name) {
+  std::string loose = column_name(name);
+  std::erase_if(loose, [](char byte) { return byte == ' ' || byte == '\t'; });
+  for (std::size_t at = 0; (at = loose.find("\xC2\xA0", at)) != std::string::npos;) loose.erase(at, 2);
+  for (std::size_t at = 0; at + 1 < loose.size(); ++at) {
+    if (loose[at] >= '\xC3' && loose[at] <= '\xC5') loose.replace(at, 2, "^");
+    if (loose.size() > at + 2 && loose[at] >= 'a' && loose[at] <= 'z' && loose[at + 1] == '\xCC')
+      loose.replace(at, 3, "^");
+  }
+  if (loose.ends_with('.')) loose.pop_back();
+  return loose;
+}
+
+/// Whether the cell is a single row with a name that spreadsheets give to a summary of the rows above.
+bool is_summary_row(const TableCell& cell, std::string_view name) {
+  constexpr std::array summaries{"total", "totals", "subtotal", "grandtotal", "sum", "average", "mean"};
+  return cell.by_samples.size() == 1 && cell.by_samples.begin()->second.estimates.size() == 1 &&
+         std::ranges::count(summaries, loose_spelling(name)) != 0;
+}
+
+/// The names in one column, each once.
+template <class Part>
+std::vector<Part> parts_named(const EstimateTable& table, std::string TableCell::* column) {
+  std::vector<Part> parts;
+  std::map<std::string, const TableCell*> first_with;
+  for (const TableCell& cell : table.cells) {
+    const std::string& name = cell.*column;
+    if (is_summary_row(cell, name)) {
+      throw InputError("line {}: '{}' looks like a summary of other rows; remove the row, or rename it",
+                       cell.first_line, shown_field(name));
+    }
+    const auto [first, is_new] = first_with.emplace(loose_spelling(name), &cell);
+    if (first->second->*column != name) {
+      throw InputError("line {}: '{}' is almost the '{}' of line {}; spell them alike, or further apart",
+                       cell.first_line, shown_field(name), shown_field(first->second->*column),
+                       first->second->first_line);
+    }
+    if (!is_new) continue;
+    // A report would replace the bytes, and could so give two names one id.
+    if (parse_value(json_text(name)) != name) {
+      throw InputError("line {}: the name '{}' is not UTF-8; save the table as CSV in UTF-8", cell.first_line,
+                       shown_field(name));
+    }
+    static_cast<Described&>(parts.emplace_back()) = {name, name, "table", Value::Object()};
+  }
+  return parts;
+}
+
+}  // namespace
+
+Results analyze_table(EstimateTable table, const AnalysisOptions& options) {
+  Results results{.integrands = parts_named<DescribedIntegrand>(table, &TableCell::integrand),
+                  .estimators = parts_named<Described>(table, &TableCell::estimator),
+                  .samplers = parts_named<Described>(table, &TableCell::sampler)};
+  complete_exact_values(table, options.exact);
+  const std::vector<bool> expected = expected_biases(table, options.expected_bias);
+  for (TableCell& cell : table.cells) {
+    CellFacts facts{.integrand = cell.integrand,
+                    .estimator = cell.estimator,
+                    .sampler = cell.sampler,
+                    .expected_bias = expected[results.cells.size()],
+                    .target_errors = {1e-2, 1e-3, 1e-4},
+                    .cells_in_suite = table.cells.size()};
+    if (const auto exact = table.exact.find(cell.integrand); exact != table.exact.end()) {
+      // A table does not tell the integral of |f|, so errors about 0 are absolute.
+      facts.reference = {exact->second.value, options.exact_error, std::abs(exact->second.value)};
+    }
+    facts.bias_tolerance = options.bias_tolerance.value_or(
+        std::max(facts.bias_tolerance, bias_of_printing(cell, facts.reference)));
+    results.cells.push_back(analyze_cell(cell, std::move(facts)));
+  }
+  return results;
+}
+
+}  // namespace varbench

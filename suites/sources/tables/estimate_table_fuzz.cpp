@@ -1,0 +1,32 @@
+#include <cstdint>
+#include <cstdlib>
+
+#include "varbench/core/error.hpp"
+#include "varbench/suites/sources/tables/estimate_table.hpp"
+
+// Any text is either refused with an InputError, or gives a table in which every row has its place.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace varbench;
+  EstimateTable table;
+  const TableLayout side_by_side{
+      .columns = {"samples=n", "estimate=a", "estimate=b", "seconds=a_ms", "seconds=b_s"}};
+  try {
+    table = parse_estimate_table({reinterpret_cast<const char*>(data), size},
+                                 size % 2 == 0 ? TableLayout() : side_by_side);
+  } catch (const InputError&) {
+    return 0;
+  }
+  std::size_t rows = 0;
+  for (const TableCell& cell : table.cells) {
+    for (const auto& [samples, series] : cell.by_samples) {
+      if (samples == 0 || series.estimates.empty()) std::abort();
+      for (const auto* column : {&series.seconds, &series.standard_errors, &series.tolerances}) {
+        if (!column->empty() && column->size() != series.estimates.size()) std::abort();
+      }
+      rows += series.estimates.size();
+    }
+  }
+  if (rows == 0 || rows != table.rows) std::abort();
+  return 0;
+}
