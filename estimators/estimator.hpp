@@ -27,6 +27,8 @@ class Run {
 struct EstimatorTraits {
   /// Whether theory expects bias on this integrand, given an unbiased sampler.
   bool expected_bias = false;
+  /// Whether that bias falls to 0 as N grows, so that one which stays is a finding all the same.
+  bool bias_vanishes = false;
   /// The estimator is given what a user would not know, so it is not ranked.
   bool oracle = false;
   /// A black box: it ignores the sampler and gets one cell.

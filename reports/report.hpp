@@ -9,7 +9,7 @@
 
 namespace varbench {
 
-inline constexpr int report_version = 2;
+inline constexpr int report_version = 3;
 
 /// Where a run's suite came from, so that the gate can run it as it is today.
 struct SuiteOrigin {

@@ -1,19 +1,20 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "varbench/estimators/estimate.hpp"
-#include "varbench/suites/results.hpp"
+#include "varbench/suites/images/tile_pyramid.hpp"
+#include "varbench/suites/statistics/replicates.hpp"
 
-// All that the statistics need of any kind of input: the facts of a cell, and a source of its replicates.
+// All that the judge needs of any kind of input: the facts of a cell, and a source of its replicates.
 
 namespace varbench {
 
-struct OutputBatch;
+/// The relative errors to reach, for results that come without a suite.
+inline const std::vector<double> default_target_errors{1e-2, 1e-3, 1e-4};
 
 struct CellSize {
   std::uint64_t samples = 0;
@@ -24,22 +25,28 @@ struct CellSize {
   std::optional<double> predicted_variance = {};
 };
 
-/// What is known of a cell before it runs.
+/// What is known of a cell apart from its replicates.
 struct CellFacts {
   std::string integrand = {};
   std::string estimator = {};
   std::string sampler = {};
-  /// Empty where the true value is unknown, so that no bias can be found.
+  /// The values that one replicate has. By default it is a single number.
+  TilePyramid tiles = TilePyramid();
+  /// The true mean of a replicate's numbers, if it is known.
   std::optional<Reference> reference = {};
   /// The relative bias that counts as none.
-  double bias_tolerance = 1e-13;
+  double bias_tolerance = default_bias_tolerance;
   bool expected_bias = false;
+  /// Whether theory expects only a bias that falls to 0 as N grows.
+  bool bias_vanishes = false;
   bool oracle = false;
   /// Whether the points are fixed, so that every replicate would be the same.
   bool deterministic = false;
   bool prefers_power_of_two = false;
   /// At least one size, ordered from the smallest to the largest.
   std::vector<CellSize> sizes = {};
+  /// A suspicion of bias is looked into on this many times the replicates.
+  std::uint64_t confirmation_factor = 16;
   /// Falling.
   std::vector<double> target_errors = {};
   /// Whether sizes may be added to find the targets. None is if any size has a limit of `available`
@@ -51,6 +58,8 @@ struct CellFacts {
   std::uint64_t cells_in_suite = 1;
   /// What the slope of log RMSE against log N tends to, where theory says.
   std::optional<double> limiting_rate = {};
+  /// What this source's users know the warning by, that its runs repeat each other.
+  std::string repetition_code = "identical-rows";
   /// Faults that are known already, such as a technique that contradicts its pdf.
   std::vector<Warning> warnings = {};
 };
@@ -70,24 +79,25 @@ struct MissedMass {
   double possibly = 0;
 };
 
-/// An estimator that we run, or a table that another program wrote. Only `draw_evidence` calls it.
+/// An estimator that we run, a program, a table or a set of renders. Only `draw_evidence` calls it.
 class ReplicateSource {
  public:
   virtual ~ReplicateSource() = default;
 
-  /// Fills `out` with replicates first, first + 1, ... of `samples` samples each. A size may be asked for
-  /// again, with later replicates, to confirm a finding. An exception fails the cell.
-  virtual void draw(std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) = 0;
+  /// The replicates first, first + 1, ... of `samples` samples each. An exception fails the cell.
+  virtual Replicates draw(std::uint64_t samples, std::uint64_t first, std::uint64_t count) = 0;
+
+  /// Adds the facts that only the outputs tell, such as their shape, once each size has been drawn.
+  virtual void complete(CellFacts& /*facts*/) {}
 
   /// Whether a size that is not among the cell's own can be drawn. It is asked before each probe.
   virtual bool can_draw(std::uint64_t /*samples*/) const { return true; }
 
-  /// What a program gave in the first `count` replicates of a size, beyond their estimates; null for any
-  /// other.
-  virtual const OutputBatch* outputs(std::uint64_t /*samples*/, std::uint64_t /*count*/) { return nullptr; }
-
   /// Searches the integrand, if the source has one. It is asked only about a bias that would be reported.
   virtual MissedMass missed_mass(const SamplesSeen& /*seen*/) const { return {}; }
+
+  /// What to tell the user of an exception from `draw`.
+  virtual Warning explain(const std::exception& error) const;
 };
 
 }  // namespace varbench

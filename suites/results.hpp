@@ -19,6 +19,10 @@ inline constexpr const char* report_format = "varbench-report";
 inline constexpr const char* baseline_format = "varbench-baseline";
 inline constexpr std::uintmax_t max_report_bytes = std::uintmax_t{4} << 30;
 
+/// The relative bias that counts as none, where nobody says otherwise: a little more than sums of doubles
+/// lose.
+inline constexpr double default_bias_tolerance = 1e-13;
+
 /// An estimate with its 95% confidence interval.
 struct Interval {
   double value = 0;
@@ -28,8 +32,6 @@ struct Interval {
 
 /// The code of the one warning that is evidence of a bug, whatever the verdict.
 inline constexpr const char* wrong_pdf_code = "wrong-pdf";
-/// The code of the warning that the estimator failed at a size that was added to find a target.
-inline constexpr const char* probe_failed_code = "probe-failed";
 
 struct Warning {
   std::string code;
@@ -57,7 +59,10 @@ struct Measurement {
   /// The standard deviation of a replicate's evaluations, which roulette and paths make random.
   double evaluations_deviation = 0;
   double mean = 0;
+  /// Against the exact value or, without one, the integrand's first program.
   std::optional<Interval> bias;
+  /// For a picture or a list: the root mean square of its tiles' biases, which may cancel in `bias`.
+  std::optional<Interval> rms_bias;
   std::optional<Interval> variance;
   std::optional<Interval> rmse;
   std::optional<Interval> seconds;
@@ -70,6 +75,11 @@ struct Measurement {
   /// Each replicate's estimate, if the run was asked to keep them. The JSON has none.
   std::vector<double> estimates = {};
 };
+
+/// How many times its budget N the estimator evaluated f; at least 1.
+inline double overspending(const Measurement& size) {
+  return std::max(size.evaluations.value_or(0) / static_cast<double>(size.samples), 1.0);
+}
 
 struct TimeToError {
   double relative_error = 0;
@@ -94,6 +104,22 @@ struct PythonCode {
   std::string reason;
 };
 
+/// What the judge found beside the verdict. Curves, ranks and the gate read these; warnings are for people.
+struct CellFindings {
+  /// The contributions are one constant, but for rare departures of its own order.
+  bool rare_departures = false;
+  /// The estimator failed at a size that was added to find a target.
+  bool probe_failed = false;
+  /// The cell is inconclusive only in that a bias could be neither shown nor ruled out.
+  bool suspected_bias = false;
+  /// The mean may be 0 and there is no exact value, so that no error is a relative one.
+  bool no_scale = false;
+  /// At some size, most runs gave one and the same result. Not set where contributions are known.
+  bool ties = false;
+  /// At most sizes the runs repeat each other, as if they had one seed.
+  bool repeats = false;
+};
+
 struct CellResult {
   std::string id;
   std::string integrand;
@@ -115,6 +141,8 @@ struct CellResult {
   /// exact value.
   std::optional<Interval> stderr_coverage;
   std::optional<Interval> tolerance_coverage;
+  CellFindings findings;
+  /// The first explains the verdict.
   std::vector<Warning> warnings;
   /// The slope of log RMSE against log N.
   std::optional<Interval> rate;
@@ -136,6 +164,13 @@ struct CellResult {
     return found == warnings.end() ? nullptr : &*found;
   }
 };
+
+/// Whether the cell's measured errors can be relied on, as any rank or ratio needs. A bias that is expected
+/// counts in those errors, so it does not matter whether it was confirmed.
+inline bool is_trusted(const CellResult& cell) {
+  if (cell.verdict == Verdict::inconclusive) return cell.expected_bias && cell.findings.suspected_bias;
+  return cell.verdict != Verdict::failed;
+}
 
 /// Whether the cell makes a run's exit status 1: it failed, has a bias that theory does not expect, or uses a
 /// technique that contradicts its pdf. If `strict`, so does being inconclusive.

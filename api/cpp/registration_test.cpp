@@ -112,8 +112,9 @@ TEST(Registration, CodeInFloatHasATolerance) {
   Catalog catalog = built_ins();
   catalog.add_estimator({.name = "single", .integrand = "third", .exact = 1.0 / 3},
                         [](std::uint64_t, std::uint64_t) { return 1.0F / 3; });
+  // This one rounds down. A constant that is a little too high may be one that is 0 now and then.
   catalog.add_estimator({.name = "double", .integrand = "third"},
-                        [](std::uint64_t, std::uint64_t) -> double { return 1.0F / 3; });
+                        [](std::uint64_t, std::uint64_t) -> double { return 1 - 2.0F / 3; });
   catalog.add_sampler({.name = "coarse"},
                       [](Coordinate at) { return static_cast<float>(at.key.child(at.index).uniform()); });
   EXPECT_THAT(measure_small(catalog, {"third", "single"}), IsUnbiased());

@@ -4,7 +4,6 @@
 #include "varbench/api/cpp/catalog.hpp"
 #include "varbench/api/cpp/estimator_binding.hpp"
 #include "varbench/api/cpp/registration.hpp"
-#include "varbench/estimators/shared/tally.hpp"
 #include "varbench/integrands/techniques/cube_function.hpp"
 
 namespace varbench {
@@ -31,14 +30,12 @@ class TrialRun final : public Run, Trial {
 
   Estimate estimate(Key key) override {
     key_ = key;
-    seen_ = {};
+    evaluations_ = 0;
     next_index_ = 0;
     unread_ = block_ = 0;
     const double value = finite_estimate(estimate_(*this), key);
-    // The values of f stand in for the contributions, which only the user's code knows.
-    Estimate estimate = seen_;
-    estimate.value = value;
-    return estimate;
+    // Only the user's code knows its weights, so the values of f say nothing of its contributions.
+    return {.value = value, .evaluations = evaluations_};
   }
 
   Count samples() const override { return samples_; }
@@ -66,10 +63,9 @@ class TrialRun final : public Run, Trial {
       throw Error("f takes up to {} points of {} coordinates", block_size, lone_.size());
     }
     const std::span<const double> values(function_.evaluate(points.count, points.u), points.count);
-    Tally tally;
-    if (!tally.add(points.count, values.data())) function_.require_finite(points.count);
-    const Estimate block = tally.finish(points.count);
-    note(block.lowest_contribution, block.highest_contribution, block.hits, points.count);
+    if (!std::ranges::all_of(values, [](double value) { return std::isfinite(value); }))
+      function_.require_finite(points.count);
+    evaluations_ += points.count;
     return values;
   }
 
@@ -78,18 +74,11 @@ class TrialRun final : public Run, Trial {
     for (int axis = 0; axis < lone_.size(); ++axis) lone_[axis][0] = u[axis];
     const double value = *function_.evaluate(1, lone_);
     if (!std::isfinite(value)) function_.require_finite(1);
-    note(value, value, value != 0 ? 1 : 0, 1);
+    ++evaluations_;
     return value;
   }
 
  private:
-  void note(double lowest, double highest, std::uint64_t hits, int evaluations) {
-    seen_.lowest_contribution = std::min(seen_.lowest_contribution, lowest);
-    seen_.highest_contribution = std::max(seen_.highest_contribution, highest);
-    seen_.hits += hits;
-    seen_.evaluations += evaluations;
-  }
-
   const TrialFunction& estimate_;
   CubeFunction function_;
   Count samples_;
@@ -98,7 +87,7 @@ class TrialRun final : public Run, Trial {
   Block lone_;
   std::vector<double> point_;
   Key key_;
-  Estimate seen_;
+  double evaluations_ = 0;
   Count next_index_ = 0;
   /// The size of the last block drawn, and how many of its points `next_point` has yet to give.
   int block_ = 0;

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "varbench/api/python/supervisor.hpp"
-#include "varbench/estimators/shared/tally.hpp"
 #include "varbench/integrands/techniques/cube_function.hpp"
 
 namespace varbench::python {
@@ -32,7 +31,6 @@ class CalledEstimator final : public Estimator {
         : owner_(owner), samples_(samples), function_(owner.integrand_), u_(function_.dimension()) {}
 
     Estimate estimate(Key key) override {
-      tally_ = {};
       evaluations_ = 0;
       non_finite_ = nullptr;
       const std::uint32_t seed = short_seed(key.bits());
@@ -44,10 +42,8 @@ class CalledEstimator final : public Estimator {
       Supervisor::instance().call(call, owner_.name_);
       if (non_finite_) std::rethrow_exception(non_finite_);
       if (!std::isfinite(value)) throw NonFinite("the estimator returned {} for the seed {}", value, seed);
-      // The values of f stand in for the contributions, which only the user's code knows.
-      Estimate estimate = tally_.finish(evaluations_);
-      estimate.value = value;
-      return estimate;
+      // Only the user's code knows its weights, so the values of f say nothing of its contributions.
+      return {.value = value, .evaluations = evaluations_};
     }
 
    private:
@@ -65,12 +61,11 @@ class CalledEstimator final : public Estimator {
       evaluations_ += size;
       try {
         for_blocks(0, size, [&](Indices block) {
-          Column column;
-          std::copy_n(values + block.first, block.count, column.values.data());
-          add_finite(tally_, block.count, column, 1, [&] {
-            evaluate_block(block);
-            function_.require_finite(block.count);
-          });
+          if (std::ranges::all_of(std::span(values + block.first, block.count),
+                                  [](double value) { return std::isfinite(value); }))
+            return;
+          evaluate_block(block);
+          function_.require_finite(block.count);
         });
       } catch (const NonFinite&) {
         // It fails the cell, as it would with any estimator, and is no exception of the user's.
@@ -83,7 +78,6 @@ class CalledEstimator final : public Estimator {
     Count samples_;
     CubeFunction function_;
     Block u_;
-    Tally tally_;
     double evaluations_ = 0;
     std::exception_ptr non_finite_;
   };

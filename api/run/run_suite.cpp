@@ -80,7 +80,6 @@ std::vector<CellResult> measure_unfinished(const Suite& suite, const Matrix& mat
                     options.progress);
   const auto finish = [&](std::size_t i, const CellEvidence& evidence) {
     results[i] = judge_cell(evidence);
-    add_run_times(results[i], evidence);
     if (options.keep_estimates) keep_estimates(results[i], evidence);
     // A failure may have been the machine's, such as a lack of memory, so a resumed run tries again.
     if (journal != nullptr && results[i].verdict != Verdict::failed) journal->add(results[i]);

@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "varbench/suites/sources/tables/stated_errors.hpp"
+#include "varbench/core/text/escape.hpp"
+#include "varbench/suites/verdicts/stated_errors.hpp"
 
 namespace varbench {
 
@@ -15,7 +16,15 @@ TableReport report_on_table(std::string_view text, TableLayout layout, const Ana
   for (const std::string& note : table.notes) result.account += "; " + note;
   static_cast<Results&>(result.report) = analyze_table(std::move(table), options);
   result.account += "\n";
-  for (const CellResult& cell : result.report.cells) result.account += stated_errors_text(cell);
+  for (const CellResult& cell : result.report.cells) {
+    for (const auto& [name, share] :
+         {std::pair{"1.96 stderr", cell.stderr_coverage}, {"the tolerance", cell.tolerance_coverage}}) {
+      if (share) {
+        result.account += fmt::format("{}: {} holds the exact value in {}.\n", escape_terminal(cell.id), name,
+                                      coverage_text(*share));
+      }
+    }
+  }
   return result;
 }
 

@@ -89,7 +89,9 @@ class SelfNormalized final : public Estimator {
   TechniquesUsed techniques() const override { return {{technique_}}; }
 
   /// With the base technique every weight is 1.
-  EstimatorTraits traits() const override { return {.expected_bias = technique_ != &stage_->base}; }
+  EstimatorTraits traits() const override {
+    return {.expected_bias = technique_ != &stage_->base, .bias_vanishes = true};
+  }
 
  private:
   const Stage* stage_;

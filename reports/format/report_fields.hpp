@@ -16,6 +16,15 @@ namespace varbench {
 inline constexpr std::array<std::string_view, 5> verdict_names = {"no-bias-found", "biased", "inconclusive",
                                                                   "failed", "no-reference"};
 
+/// Up to version 2, only a cell's warnings told what was found beside the verdict.
+inline CellFindings findings_of_version_2(const CellResult& cell) {
+  const auto has = [&](std::string_view code) { return cell.find_warning(code) != nullptr; };
+  return {.rare_departures = has("rare-departures"),
+          .probe_failed = has("probe-failed"),
+          .suspected_bias = has("unconfirmed-bias"),
+          .repeats = has("ignores-seed") || has("identical-rows")};
+}
+
 /// Calls `field(name, member)` for each member, in the order of the JSON.
 template <class Record, class Field>
 void for_each_field(Record& record, Field field) {
@@ -27,6 +36,13 @@ void for_each_field(Record& record, Field field) {
   } else if constexpr (std::same_as<Type, Warning>) {
     field("code", record.code);
     field("message", record.message);
+  } else if constexpr (std::same_as<Type, CellFindings>) {
+    field("rare_departures", record.rare_departures);
+    field("probe_failed", record.probe_failed);
+    field("suspected_bias", record.suspected_bias);
+    field("no_scale", record.no_scale);
+    field("ties", record.ties);
+    field("repeats", record.repeats);
   } else if constexpr (std::same_as<Type, PythonCode>) {
     field("traced", record.traced);
     field("reason", record.reason);
@@ -42,6 +58,7 @@ void for_each_field(Record& record, Field field) {
     field("evaluations_deviation", record.evaluations_deviation);
     field("mean", record.mean);
     field("bias", record.bias);
+    field("rms_bias", record.rms_bias);
     field("variance", record.variance);
     field("rmse", record.rmse);
     field("seconds", record.seconds);
@@ -104,6 +121,10 @@ void for_each_field(Record& record, Field field) {
     field("stderr_coverage", record.stderr_coverage);
     field("tolerance_coverage", record.tolerance_coverage);
     field("warnings", record.warnings);
+    std::optional findings = record.findings;
+    field("findings", findings);
+    if constexpr (!std::is_const_v<Record>)
+      record.findings = findings.value_or(findings_of_version_2(record));
     field("rate", record.rate);
     field("limiting_rate", record.limiting_rate);
     field("time_to_error", record.time_to_error);

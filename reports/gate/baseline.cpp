@@ -10,7 +10,7 @@
 #include "varbench/core/text/json.hpp"
 #include "varbench/core/text/rounded.hpp"
 #include "varbench/reports/format/report_fields.hpp"
-#include "varbench/reports/gate/image_tests.hpp"
+#include "varbench/reports/gate/cell_tests.hpp"
 #include "varbench/reports/gate/matches.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/replicates.hpp"
@@ -34,11 +34,6 @@ constexpr std::array<std::string_view, 11> baseline_columns = {"samples",
 constexpr std::size_t untimed_columns = 8;
 /// Assumed for a cell that gives none. It is part of the format, whatever a suite's default becomes.
 constexpr double usual_bias_tolerance = 1e-13;
-
-int digits_for(double value, double resolution) {
-  const double digits = std::floor(std::log10(std::abs(value))) - std::floor(std::log10(resolution)) + 1;
-  return static_cast<int>(std::clamp(digits, 1.0, 17.0));
-}
 
 /// Prints `value` with just enough digits to be within half of `resolution`.
 std::string text_to_resolution(double value, double resolution) {
@@ -96,6 +91,7 @@ std::string cell_line(const CellResult& cell) {
   if (cell.expected_bias) members.emplace_back("expected_bias", true);
   if (cell.verdict != Verdict::no_bias_found) members.emplace_back("verdict", encode(cell.verdict));
   if (std::ranges::any_of(cell.measurements, is_deterministic)) members.emplace_back("deterministic", true);
+  if (cell.findings.ties) members.emplace_back("ties", true);
   std::vector<std::string> rows;
   rows.reserve(cell.measurements.size());
   for (const Measurement& measurement : cell.measurements) rows.push_back(size_row(cell, measurement));
@@ -158,6 +154,7 @@ CellResult cell_from_line(const Value& line) {
       baseline_member<std::optional<double>>(line, "bias_tolerance").value_or(usual_bias_tolerance);
   cell.expected_bias = baseline_member<std::optional<bool>>(line, "expected_bias").value_or(false);
   cell.verdict = baseline_member<std::optional<Verdict>>(line, "verdict").value_or(Verdict::no_bias_found);
+  cell.findings.ties = baseline_member<std::optional<bool>>(line, "ties").value_or(false);
   const bool deterministic = baseline_member<std::optional<bool>>(line, "deterministic").value_or(false);
   for (const Value::List& row : baseline_member<std::vector<Value::List>>(line, "sizes")) {
     cell.measurements.push_back(at_place("sizes", [&] { return size_from_row(cell, row, deterministic); }));

@@ -9,7 +9,7 @@
 
 namespace varbench {
 
-inline constexpr int baseline_version = 2;
+inline constexpr int baseline_version = 3;
 /// This many replicates are enough to see a 15% rise in variance among 500 cells.
 inline constexpr std::uint64_t baseline_replicates = 4096;
 

@@ -6,11 +6,10 @@
 #include <fmt/ranges.h>
 
 #include "varbench/core/error.hpp"
-#include "varbench/reports/gate/error_tests.hpp"
+#include "varbench/reports/gate/cell_tests.hpp"
 #include "varbench/reports/gate/time_gate.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"
 #include "varbench/suites/statistics/replicates.hpp"
-#include "varbench/suites/verdicts/warnings.hpp"
 
 namespace varbench {
 namespace {
@@ -25,22 +24,16 @@ std::string reason_for_verdict(const CellResult& cell) {
 
 /// Whether today's run is too weak to judge a cell that the baseline could, for a reason other than luck.
 bool has_lost_evidence(const CellPair& pair, const CellComparison& today, double level, double tolerance) {
-  const CellComparison with_itself = compare_errors({pair.before, pair.before}, level, tolerance);
   const auto has_fewer = [](const SizePair& size) {
     return size.after.replicates < size.before.replicates && !is_deterministic(size.after);
   };
-  // A program that has begun to ignore its seed has one replicate left.
-  if (with_itself.value_judged && !today.value_judged && std::ranges::any_of(pair.sizes, has_fewer))
-    return true;
-  if (!with_itself.unjudged.empty()) return false;
-  // With as many replicates, a healthy cell crosses the limit by chance if it is near it, has outliers, or
-  // had no variance for want of a rare event.
-  const auto was_calm = [](const SizePair& size) {
-    return !size.before.image && moments_of(size.before).kurtosis <= noisy_kurtosis;
-  };
-  return std::ranges::any_of(pair.sizes, has_fewer) ||
-         (std::ranges::all_of(pair.sizes, was_calm) && with_itself.visible_rise &&
-          *with_itself.visible_rise < largest_useful_rise / 3);
+  // A result that is mostly one value may be all that value by chance. Any other has become exact, or has
+  // begun to ignore its seed.
+  const bool lost_seed = pair.after.findings.repeats && pair.after.verdict != Verdict::no_bias_found &&
+                         !pair.before.findings.repeats && !pair.before.findings.ties;
+  if (!lost_seed && (today.unjudged.empty() || std::ranges::none_of(pair.sizes, has_fewer))) return false;
+  const CellComparison with_itself = compare_errors({pair.before, pair.before}, level, tolerance);
+  return with_itself.unjudged.empty() || (with_itself.value_judged && (lost_seed || !today.value_judged));
 }
 
 /// Less evidence than the baseline had could hide any regression.
@@ -53,12 +46,13 @@ void add_lost_evidence(CellComparison& result, const CellPair& pair, double leve
   if (!lost.empty())
     result.changes.push_back(
         {Aspect::evidence, true, fmt::format("has gone missing at N = {}", fmt::join(lost, ", "))});
-  if (!result.unjudged.empty() && has_lost_evidence(pair, result, level, tolerance)) {
-    result.changes.push_back(
-        {Aspect::evidence, true,
-         "could be judged in the baseline, and is now " + result.unjudged +
-             (pair.after.verdict == Verdict::inconclusive ? "; " + reason_for_verdict(pair.after) : "")});
-  }
+  if (!has_lost_evidence(pair, result, level, tolerance)) return;
+  result.changes.push_back(
+      {Aspect::evidence, true,
+       "could be judged in the baseline, and " +
+           (pair.after.findings.repeats
+                ? "its runs now repeat each other; give each its own seed, as {seed} does in a command"
+                : "is now " + result.unjudged)});
 }
 
 void add_strict_failure(CellComparison& result, const CellResult& after) {

@@ -149,8 +149,9 @@ TEST(Gate, LessEvidenceFails) {
   const auto one_outlier = [](std::uint64_t /*samples*/, std::uint64_t first, std::span<Estimate> out) {
     for (Estimate& estimate : out) estimate.value = first++ == 7 ? 0.99 : 1;
   };
+  // Chance puts three outliers on one side once in eight times.
   EXPECT_THAT(gate_changes(report_of_draws(normal_replicates(1, 1e-6)), report_of_draws(one_outlier)),
-              testing::Contains("worse less-evidence"));
+              IsEmpty());
   EXPECT_THAT(gate_changes(report_of_draws(normal_replicates(1, 0)), report_of_draws(one_outlier)),
               IsEmpty());
   EXPECT_FALSE(compare(with(3), with(3)).passed());

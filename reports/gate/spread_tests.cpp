@@ -4,89 +4,130 @@
 
 #include <fmt/format.h>
 
-#include "varbench/reports/gate/error_tests.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"
 #include "varbench/suites/statistics/replicates.hpp"
+#include "varbench/suites/statistics/scatter.hpp"
+#include "varbench/suites/statistics/tails.hpp"
 
 namespace varbench {
 namespace {
 
-/// Welch's test on squared deviations, in units of the mean of the two variances.
+/// The standard deviation that rounding leaves. A lax bias_tolerance must not hide one that even code in
+/// float would resolve.
+double rounding_deviation(const CellTests& tests) {
+  const CellResult& cell = tests.pair.after;
+  return std::min(negligible_bias(cell), std::numeric_limits<float>::epsilon() * cell.error_scale);
+}
+
+/// Welch's test on squared deviations from the common centre of both sides, in units of the mean of the two
+/// variances. The change is the log of their ratio.
 Evidence evidence_of_variances(const CellTests& tests, const SizePair& size) {
-  // A lax bias_tolerance must not hide a variance that even code in float would resolve.
-  const double rounding = std::min(tests.negligible, 1e-7 * tests.pair.after.error_scale);
-  struct Side {
-    double deviation;
-    double relative_error;
+  const double count = common_replicates(size);
+  const double rounding = rounding_deviation(tests);
+  const Moments before = moments_of(size.before);
+  const Moments after = moments_of(size.after);
+  const double old_deviation = std::max(before.deviation, rounding);
+  const double new_deviation = std::max(after.deviation, rounding);
+  const double both = std::hypot(old_deviation, new_deviation);
+  // The variance of two equally likely values varies more than their kurtosis of 1 says.
+  const auto own_error = [&](const Moments& side) {
+    return side.deviation > rounding ? relative_error_of_variance(std::max(side.kurtosis, 1.5), count) : 0;
   };
-  const auto side = [&](const Measurement& measurement) -> Side {
-    const Moments moments = moments_of(measurement);
-    if (moments.deviation <= rounding) return {rounding, 0};
-    // The variance of two equally likely values varies more than their kurtosis of 1 says.
-    return {moments.deviation,
-            relative_error_of_variance(std::max(moments.kurtosis, 1.5), common_replicates(size))};
+  // Means that are further apart than chance would put them have no common centre; the test of values tells
+  // that.
+  const double apart =
+      std::min(std::abs(size.after.mean - size.before.mean), surely_within * both / std::sqrt(count));
+  const auto share = [&](const Moments& side, double deviation) {
+    // Moving the centre by d adds at most 2 d sigma to the standard deviation of the squares.
+    const double shift = side.deviation > rounding ? apart / deviation / std::sqrt(count) : 0;
+    const double value = 2 * std::pow(deviation / both, 2);
+    return Mean{value, value * (own_error(side) + shift)};
   };
-  const Side before = side(size.before);
-  const Side after = side(size.after);
-  const double after_share = 2 * std::pow(after.deviation / std::hypot(before.deviation, after.deviation), 2);
-  const double before_share = 2 - after_share;
-  return {.samples = size.before.samples,
-          .difference = after_share - before_share,
-          .error = std::hypot(before_share * before.relative_error, after_share * after.relative_error),
-          .change = 2 * (std::log(after.deviation) - std::log(before.deviation)),
-          .change_error = std::hypot(before.relative_error, after.relative_error),
-          .before = before.deviation > rounding ? before.deviation : 0,
-          .after = after.deviation > rounding ? after.deviation : 0,
-          .dependence = may_be_snapshots(size) ? std::optional(1.0) : std::nullopt};
+  Evidence evidence = evidence_of_means(share(before, old_deviation), share(after, new_deviation), count, 0,
+                                        size.after.samples);
+  evidence.test.standard_error = evidence.centred_error;
+  evidence.change = 2 * (std::log(new_deviation) - std::log(old_deviation));
+  evidence.change_error = std::hypot(own_error(before), own_error(after));
+  return evidence;
 }
 
 std::string describe_variance(const CellTests& tests, const Evidence& found) {
-  if (found.after == 0) return "variance fell to zero" + where_seen(found);
-  if (found.before == 0) {
+  // Pooled evidence is told at the largest size.
+  const auto size =
+      std::find_if(tests.pair.sizes.begin(), tests.pair.sizes.end() - 1,
+                   [&](const SizePair& one) { return one.after.samples == found.test.samples; });
+  const double deviation = size->after.errors.standard_deviation;
+  if (found.change < 0 && deviation <= rounding_deviation(tests))
+    return "variance fell to zero" + where_seen(found);
+  if (found.change > 0 && size->before.errors.standard_deviation <= rounding_deviation(tests)) {
     const Interval spread =
-        times_or_over(found.after / tests.pair.after.error_scale, normal_95 * found.change_error / 2);
+        times_or_over(deviation / tests.pair.before.error_scale, normal_95 * found.change_error / 2);
     return fmt::format(
-        "variance rose from zero{}, to a relative standard deviation of {:.2e} (95%: {:.2e} to {:.2e})",
-        where_seen(found), spread.value, spread.low, spread.high);
+        "variance rose from zero at N = {}, to a relative standard deviation of {:.2e} (95%: {:.2e} to "
+        "{:.2e})",
+        size->after.samples, spread.value, spread.low, spread.high);
   }
   return fmt::format("variance {}{}",
                      factor_text(times_or_over(std::exp(found.change), normal_95 * found.change_error)),
                      where_seen(found));
 }
 
+/// Notes the rise that would show, where the test sees this `gap` in units of the mean of the two sides.
+void note_visible_rise(CellTests& tests, double gap) {
+  std::optional<double>& least = tests.result.visible_rise;
+  if (gap < 2) least = std::min(least.value_or(HUGE_VAL), std::max(2 * gap / (2 - gap), tests.tolerance));
+  if (!least) {
+    tests.result.unjudged = "too noisy to judge: no rise in variance would be sure to show";
+  } else if (*least > std::max(largest_useful_rise, tests.tolerance)) {
+    tests.result.unjudged =
+        fmt::format("too noisy to judge: less than {:.3g} times the variance might not show", 1 + *least);
+  } else {
+    tests.result.unjudged.clear();
+  }
+}
+
+EvidenceBySize evidence_of_noise(const CellTests& tests, int tile) {
+  // A picture's noise is relative to its values, and a list's is not.
+  const double rounding = rounding_noise(tests.pair.after.bias_tolerance,
+                                         tests.tiles.shape().is_list() ? tests.pair.after.error_scale : 1);
+  EvidenceBySize evidence = tests.by_size(2);
+  for (const SizePair& size : tests.pair.sizes) {
+    const double pairs = std::floor(common_replicates(size) / 2);
+    const auto noise = [&](const Measurement& side) {
+      return mean_over(pairs, side.image->noise.mean[tile], side.image->noise.deviation[tile]);
+    };
+    if (pairs >= 2)
+      evidence.sizes.push_back(evidence_of_means(noise(size.before), noise(size.after), pairs,
+                                                 rounding * rounding, size.after.samples));
+  }
+  return evidence;
+}
+
 }  // namespace
 
 void test_variance(CellTests& tests) {
-  std::vector<Evidence> sizes;
+  EvidenceBySize evidence = tests.by_size(2);
   bool has_replicates = false;
   for (const SizePair& size : tests.pair.sizes) {
     if (common_replicates(size) < 2) continue;
     has_replicates = true;
-    if (const Evidence evidence = evidence_of_variances(tests, size); evidence.error > 0)
-      sizes.push_back(evidence);
+    if (const Evidence one = evidence_of_variances(tests, size); one.change_error > 0)
+      evidence.sizes.push_back(one);
   }
   // Only a rise fails, so the level is that of one side.
   const double level = 2 * tests.level;
   tests.report(
-      Aspect::variance, significant_evidence(sizes, level),
+      Aspect::variance, evidence.significant(level),
       [&](const Evidence& found) {
         // One size that rose from zero can outweigh the rest in the change, though not in the evidence.
-        return found.change * found.difference > 0 ? sign_beyond(found.change, std::log1p(tests.tolerance))
+        return found.change * found.test.gap() > 0 ? sign_beyond(found.change, std::log1p(tests.tolerance))
                                                    : 0;
       },
       [&](const Evidence& found) { return describe_variance(tests, found); });
 
-  if (!sizes.empty()) {
-    const double visible = visible_errors(level) * pool_evidence(sizes).error;
-    if (visible < 2) tests.result.visible_rise = std::max(2 * visible / (2 - visible), tests.tolerance);
-    if (!tests.result.visible_rise) {
-      tests.result.unjudged = "too noisy to judge: no rise in variance would be sure to show";
-    } else if (*tests.result.visible_rise > std::max(largest_useful_rise, tests.tolerance)) {
-      tests.result.unjudged =
-          fmt::format("too noisy to judge: less than {:.3g} times the variance might not show",
-                      1 + *tests.result.visible_rise);
-    }
+  if (!evidence.sizes.empty()) {
+    note_visible_rise(tests, visible_gap(evidence.pooled().test, level));
   } else if (!has_replicates) {
     tests.result.unjudged = "too noisy to judge: there is one replicate";
   } else if (tests.pair.after.verdict == Verdict::inconclusive) {
@@ -95,9 +136,37 @@ void test_variance(CellTests& tests) {
   tests.result.value_judged |= tests.result.unjudged.empty();
 }
 
+void test_noise(CellTests& tests) {
+  const double level = 2 * tests.level;
+  const auto tiles_that = [&](bool rose) {
+    return tests.tiles_with(Layers::noise, level, [&](int tile, double own_level) {
+      std::vector<Evidence> found = evidence_of_noise(tests, tile).significant(own_level);
+      std::erase_if(found, [&](const Evidence& one) {
+        return !(rose ? one.test.found > (1 + tests.tolerance) * one.test.expected
+                      : one.test.expected > (1 + tests.tolerance) * one.test.found);
+      });
+      return found;
+    });
+  };
+  const std::vector<TileDifference> noisier = tiles_that(true);
+  tests.report_tiles(Aspect::variance, true, "the noise rose by ", noisier);
+  if (noisier.empty())
+    tests.report_tiles(Aspect::variance, false, "the noise changed by ", tiles_that(false));
+
+  const EvidenceBySize whole = evidence_of_noise(tests, 0);
+  if (whole.sizes.empty() || common_replicates(tests.pair.sizes.back()) < enough_replicates) return;
+  Difference test = whole.pooled().test;
+  test.standard_error = whole.pooled().change_error;
+  if (test.expected > 0) {
+    const double own_level =
+        level_of_one_tile(tests.tiles, Layers::noise, tests.tiles.grids().front(), level);
+    note_visible_rise(tests, visible_gap(test, own_level) / ((test.expected + test.found) / 2));
+  }
+}
+
 void test_tail(CellTests& tests) {
-  // A wider spread that the tolerance allows is no tail.
-  const double tail_factor = std::max(1.25, 1.2 * std::sqrt(1 + tests.tolerance));
+  // A wider spread that the tolerance allows is no tail, and nor is a little more.
+  const double tail_factor = 1.22 * std::sqrt(1 + tests.tolerance);
   int outliers = 0;
   int sizes = 0;
   double chance = 0;
@@ -106,14 +175,21 @@ void test_tail(CellTests& tests) {
   std::uint64_t last_counted = 0;
   for (const SizePair& size : tests.pair.sizes) {
     if (size.before.replicates < 2 || size.after.replicates < 2) continue;
-    // Errors about different values are not alike even on unchanged code.
-    if (tests.pair.before.reference.has_value() != tests.pair.after.reference.has_value()) continue;
     // One outlier would be counted again in each snapshot that follows it closely.
-    if (may_be_snapshots(size) && size.after.samples < 4 * last_counted) continue;
+    if (tests.by_size(2).dependence && size.after.samples < 4 * last_counted) continue;
     last_counted = size.after.samples;
-    const double record = std::max(size.before.errors.largest.front(), tests.negligible);
+    // Each side's errors are about its reference or its own mean. About the point half way between those, the
+    // baseline's may be that much larger, and today's that much smaller.
+    const auto centre = [](const CellResult& cell, const Measurement& side) {
+      return cell.reference.value_or(Reference{side.mean}).value;
+    };
+    const double shift =
+        std::abs(centre(tests.pair.after, size.after) - centre(tests.pair.before, size.before)) / 2;
+    const double record =
+        std::max(size.before.errors.largest.front() + shift, negligible_bias(tests.pair.after));
     const std::vector<double>& errors = size.after.errors.largest;
-    outliers += std::ranges::count_if(errors, [&](double error) { return error > tail_factor * record; });
+    outliers +=
+        std::ranges::count_if(errors, [&](double error) { return error - shift > tail_factor * record; });
     ++sizes;
     chance = std::max(chance, static_cast<double>(size.after.replicates) /
                                   static_cast<double>(size.before.replicates + size.after.replicates));

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "varbench/reports/gate/error_tests.hpp"
+#include "varbench/reports/gate/cell_tests.hpp"
 
 namespace varbench {
 

@@ -5,6 +5,6 @@
 namespace varbench {
 
 /// The estimates are compared themselves, as a fault in f moves a computed reference along with them.
-void test_value(CellTests& tests);
+void test_values(CellTests& tests);
 
 }  // namespace varbench

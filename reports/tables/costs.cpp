@@ -18,11 +18,10 @@ std::string why_never_ranked(const CellResult& cell) {
   if (cell.verdict == Verdict::failed) return "failed";
   // A bias that is meant, and counted in the RMSE, may be worth its price.
   if (cell.verdict == Verdict::biased && !cell.expected_bias) return "biased";
-  if (cell.verdict == Verdict::inconclusive) return "inconclusive";
-  // A single error may be a hundred times smaller than the typical one.
-  if (!cell.measurements.empty() && cell.measurements.back().replicates == 1 &&
-      !is_deterministic(cell.measurements.back()))
-    return "one run a size";
+  if (!is_trusted(cell)) return "inconclusive";
+  // The error of so few runs may be a hundred times smaller than the typical one.
+  if (!cell.measurements.empty() && !has_known_error(cell.measurements.back()))
+    return cell.measurements.back().replicates == 1 ? "one run a size" : "few runs a size";
   return cell.oracle ? "oracle" : "";
 }
 
@@ -48,6 +47,13 @@ std::string why_times_differ(const Ranking& ranking) {
   return timed ? "some cells have no timing" : "no timing";
 }
 
+/// At the size nearest to `samples`.
+double overspending_near(const CellResult& cell, double samples) {
+  return overspending(*std::ranges::min(all_sizes(cell), {}, [&](const Measurement* size) {
+    return std::abs(std::log(static_cast<double>(size->samples) / samples));
+  }));
+}
+
 void find_cost(const Ranking& ranking, Standing& standing) {
   const Criterion& criterion = ranking.criterion;
   const ErrorCurve errors(*standing.cell);
@@ -62,11 +68,15 @@ void find_cost(const Ranking& ranking, Standing& standing) {
   }
   const auto needed = errors.samples_to_reach(criterion.target * ranking.error_scale);
   if (!needed) return;
-  standing.cost =
-      criterion.measure == Measure::seconds ? times.seconds_for(needed->samples) : needed->samples;
+  // N is only what the estimator was asked to spend.
+  const double factor = overspending_near(*standing.cell, needed->samples.value);
+  const Interval spent{factor * needed->samples.value, factor * needed->samples.low,
+                       factor * needed->samples.high};
+  standing.cost = criterion.measure == Measure::seconds ? times.seconds_for(needed->samples) : spent;
   if (!standing.cost) return;
   standing.samples = needed->samples;
   standing.extrapolated = needed->extrapolated;
+  standing.is_bound = needed->is_bound;
   if (!needed->bounded) standing.cost->high = standing.samples->high = HUGE_VAL;
 }
 
@@ -74,7 +84,10 @@ void find_cost(const Ranking& ranking, Standing& standing) {
 
 void assign_costs(Ranking& ranking) {
   Criterion& criterion = ranking.criterion;
-  for (Standing& standing : ranking.standings) standing.reason = why_never_ranked(*standing.cell);
+  for (Standing& standing : ranking.standings) {
+    standing.reason = why_never_ranked(*standing.cell);
+    if (standing.reason.empty() && !ranking.has_scale) standing.reason = "no relative error";
+  }
   const std::string obstacle = why_times_differ(ranking);
   if (criterion.measure == Measure::seconds && !obstacle.empty())
     criterion = {Measure::samples, criterion.target, obstacle};

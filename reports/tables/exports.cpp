@@ -94,7 +94,7 @@ void write_csv_row(CsvWriter& csv, const Ranking& ranking, const Standing& stand
   field("samples_to_target_low", samples ? csv_amount(samples->low) : "");
   field("samples_to_target_high", samples ? csv_amount(samples->high) : "");
   field("extrapolated", standing.cost ? fmt::to_string(standing.extrapolated) : "");
-  interval("variance_reduction", variance_reduction(ranking, measurement));
+  interval("variance_reduction", variance_reduction(ranking, cell, measurement));
   if (at_time) {
     field("at_time", fmt::to_string(ranking.criterion.target));
     field("samples_at_time", standing.samples ? csv_amount(standing.samples->value) : "");

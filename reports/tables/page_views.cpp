@@ -10,6 +10,7 @@
 #include "varbench/core/parallel.hpp"
 #include "varbench/core/text/counted.hpp"
 #include "varbench/core/text/json.hpp"
+#include "varbench/core/text/rounded.hpp"
 #include "varbench/reports/tables/overviews.hpp"
 
 namespace varbench {
@@ -135,7 +136,7 @@ Table detailed_ranking(const Ranking& ranking) {
   add("bias", [](const Standing& row) -> std::string {
     if (row.measurement == nullptr || !row.measurement->bias) return "";
     const Interval& bias = *row.measurement->bias;
-    return fmt::format("{:.1e} ± {:.1e}", bias.value, bias.high - bias.value);
+    return plus_or_minus_text(bias.value, std::max(bias.high - bias.value, bias.value - bias.low));
   });
   add("one estimate", [](const Standing& row) {
     return row.measurement && row.measurement->seconds

@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "varbench/core/text/json.hpp"
+#include "varbench/core/text/rounded.hpp"
 #include "varbench/reports/format/report_fields.hpp"
 #include "varbench/reports/tables/overviews.hpp"
 #include "varbench/reports/tables/page_views.hpp"
@@ -30,6 +31,21 @@ Value standing_data(const Ranking& ranking, const Standing& standing, const Labe
       {"cost_high", standing.cost && standing.is_bounded() ? Value(standing.cost->high) : Value()}};
 }
 
+std::string reference_fact(const std::optional<Reference>& reference) {
+  if (!reference) return "no reference value";
+  return reference->is_computed()
+             ? "reference value " + plus_or_minus_text(reference->value, reference->error)
+             : "exact value " + reference_text(*reference);
+}
+
+std::vector<TileDifference> rounded_tiles(std::vector<TileDifference> tiles) {
+  for (TileDifference& tile : tiles) {
+    for (double* value : {&tile.expected, &tile.found})
+      *value = rounded_to_digits(*value, digits_for(*value, tile.margin));
+  }
+  return tiles;
+}
+
 std::string rankings_data(std::span<const Source> sources, const View& view) {
   const Labels labels(sources);
   Value::List rankings;
@@ -40,6 +56,7 @@ std::string rankings_data(std::span<const Source> sources, const View& view) {
       standings.push_back(standing_data(ranking, standing, labels));
     Value::Object members{{"integrand", ranking.integrand},
                           {"label", label_of(ranking, labels)},
+                          {"reference", reference_fact(ranking.standings.front().cell->reference)},
                           {"by_time", ranking.criterion.measure == Criterion::Measure::seconds},
                           {"error_scale", ranking.error_scale}};
     members.emplace_back("standings", std::move(standings));
@@ -59,6 +76,7 @@ std::string league_order(std::span<const Source> sources, const View& view) {
 /// Hidden cells keep their names, so that a filter changes no colour.
 std::string report_data(Report report, const CellFilter& selects) {
   for (CellResult& cell : report.cells) {
+    if (cell.differences) cell.differences = rounded_tiles(*cell.differences);
     for (auto* sizes : {&cell.measurements, &cell.probes}) {
       if (!selects(cell.id)) sizes->clear();
       for (Measurement& size : *sizes) {
@@ -82,7 +100,7 @@ std::string gate_data(GateFindings gate, const CellFilter& selects) {
     for (const Change& change : cell.changes) add(cell, change.worse ? "fails" : "passes", change.message);
     if (!cell.unjudged.empty()) add(cell, "not judged", cell.unjudged);
     if (!cell.tiles.empty())
-      tiles.emplace_back(Value::Object{{"id", cell.id}, {"differences", encode(cell.tiles)}});
+      tiles.emplace_back(Value::Object{{"id", cell.id}, {"differences", encode(rounded_tiles(cell.tiles))}});
   }
   return fmt::format(R"({{"passed":{},"compared":{},"findings":{},"tiles":{},"baseline":{}}})",
                      gate.comparison.passed(), gate.comparison.cells.size(), json_text(std::move(findings)),

@@ -82,15 +82,17 @@ void keep_tagged(std::vector<Ranking>& rankings, const std::vector<std::string>&
   rankings = std::move(kept);
 }
 
-/// The scale of the cell that knows the integrand best. Only a run knows the integral of |f|, which is the
-/// scale where the value is 0; a table has 1 there, and a cell without a reference has only its own mean.
-double common_error_scale(const Ranking& ranking) {
+/// The cell that knows the integrand's scale best. Only a run knows the integral of |f|, which is the scale
+/// where the value is 0; a table has 1 there, and a cell without a reference has only its own mean.
+const CellResult& cell_with_best_scale(const Ranking& ranking) {
   const auto knowledge = [](const Standing& standing) {
     const CellResult& cell = *standing.cell;
-    if (!cell.reference) return cell.verdict == Verdict::no_reference ? 1 : 0;
-    return std::abs(cell.reference->value) <= cell.reference->error && cell.error_scale == 1 ? 2 : 3;
+    const bool is_absolute =
+        cell.reference && std::abs(cell.reference->value) <= cell.reference->error && cell.error_scale == 1;
+    return std::tuple(cell.reference.has_value(), !is_absolute, cell.verdict == Verdict::no_reference,
+                      !cell.findings.no_scale);
   };
-  return std::ranges::max_element(ranking.standings, {}, knowledge)->cell->error_scale;
+  return *std::ranges::max_element(ranking.standings, {}, knowledge)->cell;
 }
 
 /// Among the cells that answer to `name`, the nearest to plain with independent samples.
@@ -178,7 +180,9 @@ std::vector<Ranking> rankings_by(const Criterion& criterion, std::span<const Sou
   bool has_reference = view.relative_to.empty();
   for (Ranking& ranking : rankings) {
     ranking.criterion = criterion;
-    ranking.error_scale = common_error_scale(ranking);
+    const CellResult& scaled = cell_with_best_scale(ranking);
+    ranking.error_scale = scaled.error_scale;
+    ranking.has_scale = !scaled.findings.no_scale;
     ranking.reference =
         view.relative_to.empty() ? default_reference(ranking) : reference_in(ranking, view.relative_to);
     has_reference |= ranking.reference.has_value();
@@ -232,12 +236,14 @@ std::vector<Ranking> rank_cells(std::span<const Source> sources, const View& vie
   return rankings;
 }
 
-std::optional<Interval> variance_reduction(const Ranking& ranking, const Measurement& measurement) {
-  if (!ranking.reference) return {};
+std::optional<Interval> variance_reduction(const Ranking& ranking, const CellResult& cell,
+                                           const Measurement& measurement) {
+  if (!ranking.reference || !is_trusted(*ranking.reference->cell) || !is_trusted(cell)) return {};
   const std::vector<Measurement>& sizes = ranking.reference->cell->measurements;
   const auto base = std::ranges::find(sizes, measurement.samples, &Measurement::samples);
   const auto has_variance = [&](const Measurement& size) {
-    return size.variance && std::sqrt(size.variance->value) > rounding_error(ranking.error_scale);
+    return size.variance && has_known_error(size) && !rests_on_few_replicates(size) &&
+           std::sqrt(size.variance->value) > rounding_error(ranking.error_scale);
   };
   if (base == sizes.end() || !has_variance(*base) || !has_variance(measurement)) return {};
   if (&*base == &measurement) return Interval{1, 1, 1};

@@ -61,6 +61,8 @@ struct Standing {
   /// The samples that reach the target, with an upper end like the cost's; or those that fit into the time.
   std::optional<Interval> samples;
   bool extrapolated = false;
+  /// Whether the cost is only known to be enough, as the cell has one size.
+  bool is_bound = false;
   /// The reference's cost over this one.
   std::optional<double> speed_up;
   /// Null if the cell has none at the N that is shown.
@@ -76,6 +78,8 @@ struct Ranking {
   Criterion criterion;
   /// What the relative errors of all its cells refer to.
   double error_scale = 1;
+  /// False if no cell knows the integral to be other than 0, so that `error_scale` means nothing.
+  bool has_scale = true;
   std::uint64_t samples = 0;
   /// The cell that speed-ups refer to, even if a filter hides it. Its rank is not set.
   std::optional<Standing> reference;
@@ -97,8 +101,9 @@ inline std::size_t default_target_index(std::span<const double> targets) { retur
 /// One ranking for each integrand. An InputError says if the view asks for what no report has.
 std::vector<Ranking> rank_cells(std::span<const Source> sources, const View& view = {});
 
-/// The variance of the ranking's reference over that of this measurement, at the same N. Empty if either has
-/// none, or none above rounding.
-std::optional<Interval> variance_reduction(const Ranking& ranking, const Measurement& measurement);
+/// The variance of the ranking's reference over that of this cell's measurement, at the same N. Empty unless
+/// both are above rounding and can be trusted.
+std::optional<Interval> variance_reduction(const Ranking& ranking, const CellResult& cell,
+                                           const Measurement& measurement);
 
 }  // namespace varbench

@@ -8,6 +8,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "varbench/core/text/rounded.hpp"
+
 namespace varbench {
 namespace {
 
@@ -65,11 +67,20 @@ std::string amount_in(Criterion::Measure measure, double cost) {
 
 std::string factor_text(double factor) { return amount_text(factor) + "×"; }
 
+std::string reference_text(const Reference& reference) {
+  // Nobody reads more digits than an exact value is shown with.
+  return value_text(reference.value,
+                    digits_for(reference.value, reference.error) < digits_of_exact ? reference.error : 0);
+}
+
 std::string rank_text(int rank, bool tied) { return fmt::format("{}{}", tied ? "=" : "", rank); }
 
 std::string cost_text(const Ranking& ranking, const Standing& standing) {
   if (!standing.cost) return "";
-  return (standing.extrapolated ? "≈" : "") + amount_in(ranking.criterion.measure, standing.cost->value);
+  return (standing.is_bound       ? "≤"
+          : standing.extrapolated ? "≈"
+                                  : "") +
+         amount_in(ranking.criterion.measure, standing.cost->value);
 }
 
 std::string speed_up_text(const Standing& standing) {
@@ -77,7 +88,7 @@ std::string speed_up_text(const Standing& standing) {
 }
 
 std::string notes_text(const Standing& standing) {
-  std::vector<std::string_view> notes;
+  std::vector<std::string> notes;
   if (!standing.reason.empty()) notes.emplace_back(standing.reason);
   if (!standing.is_bounded()) notes.emplace_back("no upper bound");
   const bool biased = standing.cell->verdict == Verdict::biased;
@@ -90,10 +101,12 @@ std::string notes_text(const Standing& standing) {
   }
   if (const auto& python = standing.cell->python)
     notes.emplace_back(python->traced ? "traced" : "interpreted");
-  const std::optional<Interval>& startup = standing.cell->startup_seconds;
-  const std::string startup_note =
-      startup && startup->value > 0 ? "start-up " + duration_text(startup->value) : "";
-  if (!startup_note.empty()) notes.emplace_back(startup_note);
+  if (const double factor =
+          standing.measurement != nullptr ? std::round(overspending(*standing.measurement)) : 1;
+      factor > 1)
+    notes.push_back(fmt::format("{} evaluations a sample", factor));
+  if (const auto& startup = standing.cell->startup_seconds; startup && startup->value > 0)
+    notes.push_back("start-up " + duration_text(startup->value));
   return fmt::format("{}", fmt::join(notes, "; "));
 }
 
@@ -108,7 +121,7 @@ std::string ranking_caption(const Ranking& ranking) {
 
 Table ranking_table(const Ranking& ranking, std::size_t max_rows) {
   const std::optional<Reference>& reference = ranking.standings.front().cell->reference;
-  Table table{.title = reference ? fmt::format("{} = {:.10g}", ranking.integrand, reference->value)
+  Table table{.title = reference ? fmt::format("{} = {}", ranking.integrand, reference_text(*reference))
                                  : ranking.integrand,
               .caption = ranking_caption(ranking)};
   std::vector<const Standing*> rows;
@@ -148,7 +161,8 @@ Table ranking_table(const Ranking& ranking, std::size_t max_rows) {
                : "";
   });
   add("VRF", true, [&](const Standing& row) {
-    const auto factor = row.measurement ? variance_reduction(ranking, *row.measurement) : std::nullopt;
+    const auto factor =
+        row.measurement ? variance_reduction(ranking, *row.cell, *row.measurement) : std::nullopt;
     return factor ? amount_text(factor->value) : "";
   });
   add("notes", false, notes_text);

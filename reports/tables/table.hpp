@@ -36,7 +36,8 @@ struct Table {
 };
 
 inline constexpr std::string_view ranking_key =
-    "= marks a tie within the 95% intervals, and ≈ an extrapolation beyond the measured N.\n"
+    "= marks a tie within the 95% intervals, ≈ an extrapolation beyond the measured N, and ≤ a bound from "
+    "one N.\n"
     "The rate is the slope of log RMSE against log N; predicted is the variance that theory gives.\n"
     "VRF, the variance reduction factor, is the reference's variance over the cell's at the same N.";
 
@@ -49,6 +50,7 @@ std::string cost_heading(const Criterion& criterion);
 std::string gain_heading(const Criterion& criterion);
 std::string amount_in(Criterion::Measure measure, double cost);
 std::string factor_text(double factor);
+std::string reference_text(const Reference& reference);
 std::string rank_text(int rank, bool tied);
 
 // The pieces of a ranking's table, each empty where there is nothing to say.

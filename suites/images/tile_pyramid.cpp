@@ -1,6 +1,7 @@
 #include "varbench/suites/images/tile_pyramid.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace varbench {
 namespace {
@@ -72,6 +73,34 @@ void TilePyramid::fill_coarser(std::span<double> tiles) const {
     }
     tiles[number] = sum / tile(number).pixels();
   }
+}
+
+double TilePyramid::power_mean(const TileGrid& grid, int power,
+                               const std::function<double(int value)>& number) const {
+  const double count = static_cast<double>(grid.size()) * shape().channels;
+  double mean = 0;
+  for (int channel = 0; channel < shape().channels; ++channel) {
+    for (int tile = grid.first; tile < grid.end(); ++tile) {
+      const double term = number(channel * tiles() + tile);
+      mean = power == 1 ? mean + std::abs(term) / count : std::hypot(mean, term / std::sqrt(count));
+    }
+  }
+  return mean;
+}
+
+std::vector<int> TilePyramid::neighbourhood(int value) const {
+  const TileGrid& grid = *std::ranges::upper_bound(grids_, value % tiles(), {}, &TileGrid::end);
+  const int place = value % tiles() - grid.first;
+  // Where tiles overlap by half, the one beside it is two further on.
+  const int reach = shape().is_list() ? 0 : &grid == &grids_.back() ? 1 : 2;
+  std::vector<int> values;
+  for (int row = place / grid.columns - reach; row <= place / grid.columns + reach; ++row) {
+    for (int column = place % grid.columns - reach; column <= place % grid.columns + reach; ++column) {
+      if (row >= 0 && row < grid.rows && column >= 0 && column < grid.columns)
+        values.push_back(value - place + row * grid.columns + column);
+    }
+  }
+  return values;
 }
 
 }  // namespace varbench

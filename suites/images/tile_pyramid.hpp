@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -33,7 +34,7 @@ struct TileGrid {
 /// another. Tiles are numbered grid after grid, so tile 0 is the whole image.
 class TilePyramid {
  public:
-  explicit TilePyramid(const ImageShape& shape);
+  explicit TilePyramid(const ImageShape& shape = {});
 
   const ImageShape& shape() const { return blocks_.shape; }
   const std::vector<TileGrid>& grids() const { return grids_; }
@@ -41,14 +42,25 @@ class TilePyramid {
   int tiles() const { return grids_.back().end(); }
   /// The channels and then, if there are several, their mean.
   int layers() const { return shape().channels > 1 ? shape().channels + 1 : 1; }
+  /// A replicate has a value for each layer and tile, at [layer * tiles() + tile]. A number has one.
+  int values() const { return layers() * tiles(); }
+  /// The value that is the mean of all numbers.
+  int whole() const { return values() - tiles(); }
   /// The grid that pixels are summed on. It is a thumbnail's, and each tile is made of whole blocks.
   const ImageGrid& blocks() const { return blocks_; }
 
-  /// From sums over the blocks, the mean of each layer over each tile, at [layer * tiles() + tile].
+  /// From sums over the blocks, the mean of each layer over each tile.
   std::vector<double> means(std::span<const double> block_sums) const;
 
   /// Given the finest grid's values among those of all `tiles`, sets each other tile to the mean of its area.
   void fill_coarser(std::span<double> tiles) const;
+
+  /// The root mean square of `number(value)` over one grid's tiles and channels, or with `power` 1 its mean
+  /// size.
+  double power_mean(const TileGrid& grid, int power, const std::function<double(int value)>& number) const;
+
+  /// The value itself and, in a picture, those of the tiles around it in its grid and layer.
+  std::vector<int> neighbourhood(int value) const;
 
  private:
   ImageGrid blocks_;

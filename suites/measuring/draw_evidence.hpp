@@ -4,11 +4,14 @@
 
 namespace varbench {
 
+/// The program that the others of its integrand are tested against, where there is no reference.
+struct FirstProgram {
+  CellFacts facts;
+  ReplicateSource& source;
+};
+
 /// Draws the replicates that the facts ask for, more where a suspicion needs confirming, and then
 /// any probes. An exception from the source becomes the evidence's `failure`, or its `probe_failure`.
-CellEvidence draw_evidence(CellFacts facts, ReplicateSource& source);
-
-/// Its last step. A source that bounds its replicates, and yet can draw any size, may take it afterwards.
-void draw_probes(CellEvidence& evidence, ReplicateSource& source);
+CellEvidence draw_evidence(CellFacts facts, ReplicateSource& source, const FirstProgram* first = nullptr);
 
 }  // namespace varbench

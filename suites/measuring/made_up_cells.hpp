@@ -22,8 +22,10 @@ using DrawEstimates =
 /// Judges a cell whose estimates are made up. `missed` is reported only for a mean that is too low.
 inline CellResult made_up_cell(const CellFacts& facts, const DrawEstimates& draw, MissedMass missed = {}) {
   struct MadeUp final : ReplicateSource {
-    void draw(std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) override {
-      make(samples, first, out);
+    Replicates draw(std::uint64_t samples, std::uint64_t first, std::uint64_t count) override {
+      std::vector<Estimate> estimates(count);
+      make(samples, first, estimates);
+      return {samples, std::move(estimates)};
     }
     MissedMass missed_mass(const SamplesSeen& seen) const override {
       return seen.missing_sign > 0 ? missed : MissedMass();

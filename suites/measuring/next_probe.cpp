@@ -68,7 +68,7 @@ class ProbeChoice {
   }
 
   std::optional<Probe> upwards(const Interval& needed) const {
-    if (cell_.find_warning(probe_failed_code) != nullptr) return {};
+    if (cell_.findings.probe_failed) return {};
     std::optional<Probe> probe;
     for (std::uint64_t samples = std::bit_ceil(sizes_.back()->samples + 1); samples <= max_samples;
          samples *= 2) {
@@ -83,7 +83,7 @@ class ProbeChoice {
   /// One step above the suite's sizes, in case the curve turns down there.
   std::optional<Probe> look_ahead() const {
     const std::uint64_t largest = cell_.measurements.back().samples;
-    if (sizes_.back()->samples > largest || cell_.find_warning(probe_failed_code) != nullptr) return {};
+    if (sizes_.back()->samples > largest || cell_.findings.probe_failed) return {};
     return if_possible(probe_at(std::bit_floor(widest_bracket * largest)));
   }
 
@@ -109,11 +109,12 @@ class ProbeChoice {
 }  // namespace
 
 std::optional<Probe> next_probe(const CellFacts& facts, const CellResult& cell, const ProbeHistory& history) {
+  if (cell.findings.no_scale) return {};
   const ErrorCurve curve(cell);
   const ProbeChoice choice(facts, cell, history);
   // The targets fall, so the cheapest is served first.
   for (const double target : facts.target_errors) {
-    if (const auto probe = choice.towards(curve.samples_to_reach(target * cell.error_scale))) return probe;
+    if (const auto probe = choice.towards(samples_to_target(cell, curve, target))) return probe;
   }
   return {};
 }

@@ -6,14 +6,13 @@
 #include <ranges>
 #include <span>
 
+#include "varbench/suites/statistics/bias_curve.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/replicates.hpp"
 
 namespace varbench {
 namespace {
 
-/// A slope of log RMSE against log N that is flatter than this counts as no convergence.
-constexpr double slowest_rate = -0.1;
 constexpr double most_samples_foreseen = 1e30;
 /// A variance rests on R / kurtosis replicates. Under a linear scramble that is 1 to 5, whatever R is.
 constexpr double fewest_effective_replicates = 8;
@@ -85,26 +84,6 @@ void allow_for_rare_departures(std::span<CurvePoint> points, const Measurement& 
   }
 }
 
-/// The size of the bias that more samples will not remove: that at the largest of the suite's sizes, if it is
-/// clear and has stopped falling. A bias that theory expects and no test found may be as large as the
-/// `largest` size allows.
-Interval bias_floor(const CellResult& cell, const Measurement& largest) {
-  const Measurement& last = cell.measurements.back();
-  if (last.replicates < 2 || !last.bias || !largest.bias) return {};
-  if (cell.verdict != Verdict::biased)
-    return {.high = cell.expected_bias ? std::max(-largest.bias->low, largest.bias->high) : 0};
-  const double margin = last.bias->high - last.bias->value;
-  const Interval floor = plus_or_minus(std::abs(last.bias->value), margin);
-  if (floor.value <= 1.5 * margin) return {.high = floor.high};
-  if (cell.measurements.size() == 1) return floor;
-  // The bias of a ratio falls as 1/N. The lower end of the earlier interval keeps noise from looking like a
-  // fall.
-  const Measurement& before = cell.measurements[cell.measurements.size() - 2];
-  const double earlier = before.bias ? std::max(before.bias->low, -before.bias->high) : 0;
-  const double growth = static_cast<double>(last.samples) / static_cast<double>(before.samples);
-  return floor.value * std::sqrt(growth) < earlier ? Interval() : floor;
-}
-
 /// An interval's lower end, value or upper end, for a `side` of -1, 0 or 1.
 double end_of(const Interval& interval, int side) {
   return side == 0 ? interval.value : side < 0 ? interval.low : interval.high;
@@ -157,15 +136,14 @@ bool rests_on_few_replicates(const Measurement& measurement) {
 
 ErrorCurve::ErrorCurve(const CellResult& cell)
     : log_rounding_(std::log(rounding_error(cell.error_scale))),
-      is_conclusive_(cell.verdict != Verdict::inconclusive),
-      fails_above_(cell.find_warning(probe_failed_code) != nullptr) {
+      is_conclusive_(is_trusted(cell)),
+      fails_above_(cell.findings.probe_failed) {
   if (cell.measurements.empty()) return;
   const std::vector<const Measurement*> sizes = all_sizes(cell);
   points_ = curve_points(cell, sizes);
   if (points_.empty()) return;
   const Measurement& largest = cell.measurements.back();
-  const bool departs_rarely =
-      cell.find_warning(rare_departures_code) != nullptr && largest.rmse && largest.rmse->value > 0;
+  const bool departs_rarely = cell.findings.rare_departures && largest.rmse && largest.rmse->value > 0;
   if (departs_rarely) {
     allow_for_rare_departures(points_, largest);
   } else if (!cell.expected_bias && cell.verdict != Verdict::biased) {
@@ -173,7 +151,8 @@ ErrorCurve::ErrorCurve(const CellResult& cell)
     doubt_what_larger_sizes_contradict(points_, std::log(negligible_bias(cell) + reference_error));
   }
   if (cell.fewest_samples) fewest_ = std::log(static_cast<double>(*cell.fewest_samples));
-  floor_ = bias_floor(cell, *sizes.back());
+  floor_ = bias_floor(cell, sizes);
+  is_bound_ = points_.size() == 1 && !cell.limiting_rate;
   first_measured_ = std::min(log_size(cell.measurements.front()), points_.back().x);
   // Probes below the suite's sizes say little about the sizes above them.
   std::vector<CurvePoint> upper = curve_points(cell, sizes, floor_.value > 0);
@@ -268,6 +247,11 @@ std::optional<SamplesNeeded> ErrorCurve::samples_to_reach(double error) const {
   Interval x{crossing(y, 0), crossing(y, -1), crossing(y, 1)};
   if (!(x.value < std::log(most_samples_foreseen))) return {};
   const bool is_above = below == points_.size();
+  // One size tells no rate. It meets the target or not, and the mean of several such estimates falls as
+  // N^-1/2.
+  if (is_bound_)
+    x = {std::max(x.value, points_.front().x),
+         below == 0 ? fewest_.value_or(0) : std::min(x.low, points_.front().x), x.high};
   bool bounded = is_conclusive_ && !(is_above && fails_above_);
 
   if (onward_.is_law && x.value > first_measured_) {
@@ -289,7 +273,13 @@ std::optional<SamplesNeeded> ErrorCurve::samples_to_reach(double error) const {
   return SamplesNeeded{.samples = {samples, std::min(std::floor(size(x.low) + 1e-3), samples),
                                    std::max(std::ceil(size(x.high) - 1e-3), samples)},
                        .extrapolated = is_above || (below == 0 && points_.front().x > fewest_.value_or(0)),
+                       .is_bound = is_bound_,
                        .bounded = bounded && x.high < std::log(most_samples_foreseen)};
+}
+
+std::optional<SamplesNeeded> samples_to_target(const CellResult& cell, const ErrorCurve& curve,
+                                               double relative_error) {
+  return cell.findings.no_scale ? std::nullopt : curve.samples_to_reach(relative_error * cell.error_scale);
 }
 
 TimeToError target_entry(double relative_error, const std::optional<SamplesNeeded>& needed) {

@@ -8,9 +8,6 @@
 
 namespace varbench {
 
-/// The warning of a cell whose contributions are one constant, but for rare departures of its own order.
-inline constexpr const char* rare_departures_code = "rare-departures";
-
 /// The slope of log RMSE against log N over the suite's sizes. Empty unless two have an error above rounding.
 std::optional<Interval> convergence_rate(const CellResult& cell);
 
@@ -24,6 +21,8 @@ struct SamplesNeeded {
   /// Whole numbers.
   Interval samples;
   bool extrapolated = false;
+  /// Whether nothing tells the rate, so that `samples.value` is enough, but far fewer may be.
+  bool is_bound = false;
   /// If not, `samples.high` covers only the errors that were seen, and the truth may lie anywhere above it.
   bool bounded = true;
 };
@@ -66,10 +65,15 @@ class ErrorCurve {
   double log_rounding_;
   /// A bias that has stopped falling, or 0.
   Interval floor_;
+  bool is_bound_ = false;
   bool is_conclusive_;
   /// Whether the estimator failed at a size above those of the curve.
   bool fails_above_;
 };
+
+/// What the cell's curve needs for a relative error. Empty too where the cell has no scale.
+std::optional<SamplesNeeded> samples_to_target(const CellResult& cell, const ErrorCurve& curve,
+                                               double relative_error);
 
 /// The entry for one target, without its time.
 TimeToError target_entry(double relative_error, const std::optional<SamplesNeeded>& needed);

@@ -30,8 +30,8 @@ struct CurveLine {
   double y_at(double x) const { return centre.y + slope * (x - centre.x); }
 };
 
-/// Least squares on at least one point. Each weighs as much as it has replicates: weights from the margins
-/// would favour the lucky sizes.
+/// Least squares on at least one point, in rising order. Each weighs as much as it has replicates: weights
+/// from the margins would favour the lucky sizes.
 CurveLine fit_line(std::span<const CurvePoint> points);
 
 }  // namespace varbench

@@ -39,6 +39,11 @@ inline double rounding_error(double magnitude) {
   return 16 * std::numeric_limits<double>::epsilon() * std::abs(magnitude);
 }
 
+/// The standard deviation that rounding alone leaves in a value with this relative tolerance.
+inline double rounding_noise(double bias_tolerance, double magnitude) {
+  return std::max(bias_tolerance / 100 * std::abs(magnitude), rounding_error(magnitude));
+}
+
 /// The absolute bias that counts as none.
 inline double negligible_bias(double bias_tolerance, double error_scale) {
   return std::max(bias_tolerance * error_scale, rounding_error(error_scale));

@@ -13,6 +13,7 @@ Moments moments_of(std::span<const double> values) {
   for (const double value : values) {
     moments.lowest = std::min(moments.lowest, value);
     moments.highest = std::max(moments.highest, value);
+    moments.mean_size += std::abs(value) / moments.count;
   }
   if (moments.lowest == moments.highest) return moments;
 
@@ -41,6 +42,22 @@ Moments moments_of(std::span<const double> values) {
   moments.skewness = cubes / squares * std::sqrt(moments.count / squares);
   moments.kurtosis = fourth_powers / squares * moments.count / squares;
   return moments;
+}
+
+Moments without_outlier(const Moments& all) {
+  if (all.deviation == 0) return all;
+  // In standard deviations, and each term by itself, so that nothing overflows.
+  const double centre = all.mean / all.deviation;
+  const double above = all.highest / all.deviation - centre;
+  const double below = all.lowest / all.deviation - centre;
+  const double outlier = above > -below ? above : below;
+  const double count = all.count - 1;
+  // Where the outlier is all of the sum of squares, the rest is known only to rounding.
+  const double squares =
+      std::max(count - outlier * outlier * all.count / count, count * std::numeric_limits<double>::epsilon());
+  return {.count = count,
+          .mean = all.mean - outlier / count * all.deviation,
+          .deviation = std::sqrt(squares / (count - 1)) * all.deviation};
 }
 
 }  // namespace varbench

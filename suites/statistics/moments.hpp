@@ -16,17 +16,38 @@ struct Moments {
   double kurtosis = 3;
   double lowest = 0;
   double highest = 0;
+  /// The mean of the absolute values.
+  double mean_size = 0;
 
   double standard_error() const { return deviation / std::sqrt(count); }
   /// The standard deviation with divisor count.
   double spread() const { return deviation * std::sqrt((count - 1) / count); }
   double root_mean_square() const { return std::hypot(mean, spread()); }
+  /// How far the values reach from their mean: upwards for a `side` of 1, and downwards for -1.
+  double reach(int side) const { return side > 0 ? highest - mean : mean - lowest; }
+  /// How much further they reach on this side than on the other, if that is too far for normal values, of
+  /// which about one set in 500 leans by two standard deviations. Otherwise 0.
+  double spike(int side) const {
+    const double lean = reach(side) - reach(-side);
+    return lean > 2 * deviation ? lean : 0;
+  }
+  /// Kish's effective sample size: the number of values of one size that would have these sums of sizes and
+  /// of squares.
+  double effective_count() const {
+    return mean_size > 0 ? count * std::pow(mean_size / root_mean_square(), 2) : 0;
+  }
 };
+
+/// With fewer replicates, nothing tells an outlier from the noise.
+inline constexpr std::size_t fewest_replicates = 4;
 
 /// Above this kurtosis of the replicates, the interval of their variance is too narrow.
 inline constexpr double noisy_kurtosis = 6;
 
 Moments moments_of(std::span<const double> values);
+
+/// The count, mean and deviation of three or more values, less the one that lies furthest from their mean.
+Moments without_outlier(const Moments& all);
 
 /// Few values understate their kurtosis, so it is drawn towards the normal's 3.
 inline double steadied_kurtosis(double kurtosis, double count) {

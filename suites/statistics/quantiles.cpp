@@ -17,6 +17,7 @@ double normal_quantile(double level) {
 }
 
 double student_quantile(double level, double degrees_of_freedom) {
+  if (std::isinf(degrees_of_freedom)) return normal_quantile(level);
   return -quantile(boost::math::students_t_distribution<double, InDouble>(degrees_of_freedom), level / 2);
 }
 

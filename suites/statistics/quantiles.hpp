@@ -11,6 +11,7 @@ inline constexpr double normal_95 = 1.959963984540054;
 
 double normal_quantile(double level);
 
+/// The degrees of freedom may be infinite.
 double student_quantile(double level, double degrees_of_freedom);
 
 /// The chance of `heads` or more in `tosses` throws of a coin that shows heads with probability `chance`.

@@ -11,17 +11,23 @@ namespace {
 
 constexpr std::size_t largest_errors_kept = 32;
 
-ErrorSummary summary_of_errors(const Replicates& replicates) {
-  const Moments& moments = replicates.moments;
-  ErrorSummary summary{
-      .mean = moments.mean,
-      .standard_deviation = moments.deviation,
-      .fourth_moment_root = moments.spread() * std::pow(moments.kurtosis, 0.25),
-      .largest = std::vector<double>(std::min(largest_errors_kept, replicates.errors.size()))};
-  std::vector<double> sizes = replicates.errors;
-  for (double& size : sizes) size = std::abs(size);
-  std::ranges::partial_sort_copy(sizes, summary.largest, std::greater());
-  return summary;
+ErrorSummary summary_of(const Moments& errors) {
+  return {errors.mean, errors.deviation, errors.spread() * std::sqrt(std::sqrt(errors.kurtosis))};
+}
+
+std::vector<double> largest_errors(const Replicates& replicates, double centre) {
+  std::vector<double> sizes(replicates.size());
+  std::ranges::transform(replicates.estimates, sizes.begin(),
+                         [&](const Estimate& estimate) { return std::abs(estimate.value - centre); });
+  std::vector<double> largest(std::min(largest_errors_kept, sizes.size()));
+  std::ranges::partial_sort_copy(sizes, largest, std::greater());
+  return largest;
+}
+
+Moments moments_over(const std::vector<Estimate>& estimates, double Estimate::* field) {
+  std::vector<double> values(estimates.size());
+  std::ranges::transform(estimates, values.begin(), field);
+  return moments_of(values);
 }
 
 /// Empty where the variance leaves the range of a double.
@@ -51,21 +57,42 @@ Interval rmse_of_one(double error) {
           error / normal_quantile(1 - interval_level / 2)};
 }
 
+Interval mean_square_interval(const Moments& pairs) {
+  if (pairs.mean <= 0) return {};
+  return times_or_over(
+      pairs.mean, student_quantile(interval_level, pairs.count - 1) * pairs.standard_error() / pairs.mean);
+}
+
+/// Makes the variance and the RMSE those of one number, in place of those of the numbers' mean.
+void describe_numbers(Measurement& measurement, const ErrorsOfNumbers& numbers) {
+  measurement.image = numbers.image;
+  measurement.variance = measurement.rmse = std::nullopt;
+  const Moments& variance = numbers.variance;
+  if (variance.count < 2) return;
+  measurement.variance = mean_square_interval(variance);
+  const auto [value, low, high] = mean_square_interval(numbers.squared_error);
+  measurement.rmse = {std::sqrt(value), std::sqrt(low), std::sqrt(high)};
+  // The kurtosis with which a single number's variance would be as uncertain as this one.
+  const auto count = static_cast<double>(measurement.replicates);
+  const double excess =
+      variance.mean > 0 ? count * std::pow(variance.standard_error() / variance.mean, 2) : 0;
+  measurement.errors = summary_of({.count = count,
+                                   .mean = measurement.errors.mean,
+                                   .deviation = std::sqrt(variance.mean),
+                                   .kurtosis = 1 + excess});
+}
+
 }  // namespace
 
-Replicates::Replicates(std::uint64_t samples, std::vector<Estimate> estimates,
-                       const std::optional<Reference>& reference)
-    : samples(samples), estimates(std::move(estimates)) {
-  errors.reserve(size());
+Replicates::Replicates(std::uint64_t samples, std::vector<Estimate> estimates)
+    : samples(samples),
+      estimates(std::move(estimates)),
+      moments(moments_over(this->estimates, &Estimate::value)),
+      values{moments} {
   for (const Estimate& estimate : this->estimates) {
-    errors.push_back(estimate.value);
     lowest_contribution = std::min(lowest_contribution, estimate.lowest_contribution);
     highest_contribution = std::max(highest_contribution, estimate.highest_contribution);
   }
-  mean = moments_of(errors).mean;
-  const double centre = reference ? reference->value : mean;
-  for (double& error : errors) error -= centre;
-  moments = moments_of(errors);
 }
 
 void add_intervals(Measurement& measurement, const Moments& errors, const std::optional<Reference>& reference,
@@ -102,19 +129,23 @@ Moments moments_of(const Measurement& measurement) {
   return moments;
 }
 
-Measurement summarise(const Replicates& replicates, const CellFacts& facts) {
+Measurement summarise(const Replicates& replicates, const std::optional<Reference>& reference,
+                      bool deterministic) {
+  const double centre = reference ? reference->value : replicates.moments.mean;
+  Moments errors = replicates.moments;
+  errors.mean -= centre;
   Measurement measurement{.samples = replicates.samples,
                           .replicates = replicates.size(),
-                          .mean = replicates.mean,
-                          .errors = summary_of_errors(replicates)};
-  std::vector<double> evaluations(replicates.size());
-  std::ranges::transform(replicates.estimates, evaluations.begin(), &Estimate::evaluations);
-  if (const Moments work = moments_of(evaluations); work.mean > 0 || replicates.has_contributions()) {
+                          .mean = replicates.moments.mean,
+                          .errors = summary_of(errors)};
+  if (const Moments work = moments_over(replicates.estimates, &Estimate::evaluations);
+      work.mean > 0 || replicates.has_contributions()) {
     measurement.evaluations = work.mean;
     measurement.evaluations_deviation = work.deviation;
   }
-
-  add_intervals(measurement, replicates.moments, facts.reference, facts.deterministic);
+  add_intervals(measurement, errors, reference, deterministic);
+  if (replicates.numbers) describe_numbers(measurement, *replicates.numbers);
+  measurement.errors.largest = largest_errors(replicates, centre);
   return measurement;
 }
 

@@ -1,30 +1,46 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
-#include "varbench/suites/replicate_source.hpp"
-#include "varbench/suites/statistics/moments.hpp"
+#include "varbench/estimators/estimate.hpp"
+#include "varbench/suites/results.hpp"
+#include "varbench/suites/statistics/difference.hpp"
 
 namespace varbench {
 
-/// One or more consecutive replicates of one size.
+/// What the means over tiles do not tell of an output of many numbers: the error of a single one.
+struct ErrorsOfNumbers {
+  /// Both are means over the numbers, and each pair of replicates gives one value.
+  Moments variance;
+  Moments squared_error;
+  ImageSummary image;
+};
+
+/// The one kind of evidence: one or more consecutive replicates of one size, from any source.
 struct Replicates {
-  Replicates(std::uint64_t samples, std::vector<Estimate> estimates,
-             const std::optional<Reference>& reference);
+  Replicates(std::uint64_t samples, std::vector<Estimate> estimates);
 
   std::uint64_t size() const { return estimates.size(); }
   bool has_contributions() const { return lowest_contribution <= highest_contribution; }
 
   std::uint64_t samples;
+  /// The mean of each replicate's numbers, with its cost. Contributions are there only if we formed them.
   std::vector<Estimate> estimates;
-  /// Each estimate less the reference value or, without one, less their own mean.
-  std::vector<double> errors;
   Moments moments;
+  /// The moments of each value, in the order of TilePyramid::means. For single numbers, `moments` alone.
+  std::vector<Moments> values;
   double lowest_contribution = Estimate().lowest_contribution;
   double highest_contribution = Estimate().highest_contribution;
-  /// The mean of the estimates. Adding the mean error to the reference would lose a mean far smaller than it.
-  double mean = 0;
+
+  // What a source may add. The first three are empty, or have a number or a NaN for each replicate.
+  std::vector<double> seconds;
+  std::vector<double> stated_errors;
+  std::vector<double> stated_tolerances;
+  /// For each value, what the exact picture or list has there.
+  std::vector<Mean> exact;
+  std::optional<ErrorsOfNumbers> numbers;
 };
 
 /// Sets bias, variance and RMSE from the moments of the errors. Without a reference there is no bias, and the
@@ -40,6 +56,12 @@ inline bool is_deterministic(const Measurement& measurement) {
   return measurement.replicates == 1 && measurement.bias;
 }
 
-Measurement summarise(const Replicates& replicates, const CellFacts& facts);
+/// Whether there are enough replicates to tell the error.
+inline bool has_known_error(const Measurement& measurement) {
+  return measurement.replicates >= fewest_replicates || is_deterministic(measurement);
+}
+
+Measurement summarise(const Replicates& replicates, const std::optional<Reference>& reference,
+                      bool deterministic);
 
 }  // namespace varbench

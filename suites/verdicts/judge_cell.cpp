@@ -2,8 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "varbench/suites/statistics/bias_curve.hpp"
 #include "varbench/suites/statistics/convergence.hpp"
-#include "varbench/suites/verdicts/rules.hpp"
+#include "varbench/suites/statistics/intervals.hpp"
+#include "varbench/suites/statistics/quantiles.hpp"
+#include "varbench/suites/timing/times.hpp"
+#include "varbench/suites/verdicts/stated_errors.hpp"
 #include "varbench/suites/verdicts/unseen_events.hpp"
 #include "varbench/suites/verdicts/warnings.hpp"
 #include "varbench/suites/verdicts/wording.hpp"
@@ -11,27 +15,97 @@
 namespace varbench {
 namespace {
 
-/// Without a reference, the mean stands for the integral or, where it may be 0, the spread of one sample for
-/// that of |f|.
-double error_scale_of(const CellEvidence& evidence) {
-  if (const ImageTally* image = evidence.largest_image()) return image->scale();
-  if (evidence.facts.reference || evidence.failure)
-    return evidence.facts.reference.value_or(Reference()).scale();
-  const Replicates& largest = evidence.largest();
-  const double spread = largest.moments.deviation * std::sqrt(static_cast<double>(largest.samples));
-  return Reference{largest.mean, 3 * largest.moments.standard_error(), spread}.scale();
+/// Each grid's tiles give a lower bound on the bias of single numbers, and the surest of those counts. By the
+/// triangle inequality, the norm of the biases is within the norm of the noise of that of the differences.
+Interval rms_bias_of(const CellEvidence& evidence, const Replicates& replicates) {
+  const TilePyramid& tiles = evidence.facts.tiles;
+  std::vector<Difference> differences(tiles.values());
+  for (int value = 0; value < tiles.values(); ++value)
+    differences[value] = difference_from_yardstick(evidence, replicates, value);
+  const double quantile = student_quantile(interval_level, replicates.moments.count - 1);
+  Interval bias;
+  for (const TileGrid& grid : tiles.grids()) {
+    const double gap = tiles.power_mean(grid, 2, [&](int value) { return differences[value].gap(); });
+    const double error =
+        tiles.power_mean(grid, 2, [&](int value) { return differences[value].standard_error; });
+    if (gap - quantile * error > bias.low)
+      bias = {std::sqrt((gap - error) * (gap + error)), gap - quantile * error};
+    bias.high = gap + quantile * error;
+  }
+  bias.high = std::max(bias.high, bias.value);
+  return bias;
 }
 
-Measurement measurement_of(const Replicates& replicates, const CellEvidence& evidence) {
-  Measurement measurement = summarise(replicates, evidence.facts);
-  // A variance that comes from rare departures from a constant is known only as well as their number is.
-  if (const double unseen = unseen_deviation(evidence, replicates); unseen > 0 && measurement.variance) {
-    measurement.variance->high += unseen * unseen;
-    measurement.rmse->high = std::hypot(measurement.rmse->high, unseen);
+Measurement measurement_of(const Replicates& replicates, const CellEvidence& evidence,
+                           const UnseenEvents& events) {
+  const CellFacts& facts = evidence.facts;
+  Measurement size = summarise(replicates, facts.reference, facts.deterministic);
+  if (size.image && &replicates != &evidence.largest()) size.image->thumbnail.reset();
+  if (replicates.size() < 2) return size;
+  if (evidence.first) {
+    const Difference difference = difference_from_yardstick(evidence, replicates, facts.tiles.whole());
+    size.bias = plus_or_minus(difference.gap(), difference.noise(interval_level));
   }
-  if (const ImageTally* image = evidence.image_at(replicates.samples))
-    image->describe(measurement, image == evidence.largest_image());
-  return measurement;
+  if (size.bias && facts.tiles.values() > 1) size.rms_bias = rms_bias_of(evidence, replicates);
+
+  // What rests on rare events is known only as well as their number is, so the intervals allow for a few
+  // more.
+  const double below = events_probably_seen * events.mass_of_rare_one(replicates, -1);
+  const double above = events_probably_seen * events.mass_of_rare_one(replicates, 1);
+  const double unseen = std::max(below, above) * std::sqrt(replicates.moments.count / events_probably_seen);
+  if (size.variance) size.variance->high += unseen * unseen;
+  if (size.rmse) size.rmse->high = std::hypot(size.rmse->high, unseen);
+  if (size.bias) size.bias = {size.bias->value, size.bias->low - below, size.bias->high + above};
+  return size;
+}
+
+/// The error about an exact value holds the bias by itself. That about a cell's own mean does not.
+void add_bias_against_first(const CellResult& cell, std::vector<Measurement>& sizes) {
+  for (Measurement& size : sizes) {
+    if (cell.reference || !size.rmse) continue;
+    const auto [value, low, high] = counted_bias(cell, size);
+    size.rmse = {std::hypot(size.rmse->value, value), std::hypot(size.rmse->low, low),
+                 std::hypot(size.rmse->high, high)};
+  }
+}
+
+/// Sets the verdict, and the warning that explains it.
+void decide(CellResult& cell, const CellEvidence& evidence) {
+  const CellFacts& facts = evidence.facts;
+  const std::optional<Doubt> doubt = find_doubt(evidence);
+  // Runs that depend on each other show nothing. A bias that is expected is no finding, and would give a rank
+  // to an error that cannot be trusted.
+  const bool is_testable = evidence.has_yardstick() &&
+                           !(doubt && (doubt->kind == Doubt::Kind::dependent_runs || facts.expected_bias));
+  const BiasFinding bias = is_testable ? find_bias(evidence) : BiasFinding();
+  cell.findings.repeats = is_constant(evidence) || (doubt && doubt->kind == Doubt::Kind::dependent_runs);
+  if (doubt && bias.outcome != BiasOutcome::biased) {
+    cell.verdict = Verdict::inconclusive;
+    cell.warnings.push_back(word_doubt(*doubt, facts));
+    return;
+  }
+  if (bias.outcome == BiasOutcome::within_noise) {
+    cell.verdict = facts.reference ? Verdict::no_bias_found : Verdict::no_reference;
+    if (facts.reference) cell.bias_ruled_out = bias_ruled_out(evidence) / cell.error_scale;
+    return;
+  }
+  cell.findings.suspected_bias = bias.outcome == BiasOutcome::unsure;
+  cell.verdict = cell.findings.suspected_bias ? Verdict::inconclusive : Verdict::biased;
+  if (cell.verdict == Verdict::biased && facts.bias_vanishes && !facts.deterministic && bias_stays(cell))
+    cell.expected_bias = false;
+  if (facts.tiles.values() > 1) cell.differences = bias.tiles;
+  // The error of fixed points is no news, and has a warning of its own.
+  if (!facts.deterministic) cell.warnings.push_back(word_bias(bias, evidence, cell));
+}
+
+/// Without a yardstick the mean is the scale, if it is known to within half of itself.
+bool lacks_scale(const CellEvidence& evidence) {
+  const Moments& moments = evidence.largest().moments;
+  return !evidence.facts.reference && moments.count > 1 &&
+         (evidence.first
+              ? lacks_scale(*evidence.first)
+              : 2 * student_quantile(interval_level, moments.count - 1) * moments.standard_error() >
+                    evidence.error_scale());
 }
 
 }  // namespace
@@ -39,23 +113,17 @@ Measurement measurement_of(const Replicates& replicates, const CellEvidence& evi
 void add_targets(CellResult& cell, const CellEvidence& evidence) {
   cell.fewest_samples = evidence.facts.fewest_samples;
   cell.probes.clear();
+  const UnseenEvents events(evidence, evidence.facts.tiles.whole());
   for (const auto& [samples, replicates] : evidence.probes) {
     // The largest errors are half of a measurement's text, and only the gate reads them.
-    cell.probes.emplace_back(measurement_of(replicates, evidence)).errors.largest.resize(1);
+    cell.probes.emplace_back(measurement_of(replicates, evidence, events)).errors.largest.resize(1);
   }
-  if (const auto& failure = evidence.probe_failure;
-      failure && cell.find_warning(probe_failed_code) == nullptr) {
-    cell.warnings.push_back(
-        {probe_failed_code,
-         fmt::format(
-             "the estimator failed at N = {}, which was tried to find a target ({}); add that size to "
-             "`samples` to see it fail, and mend it",
-             failure->samples, failure->thrown)});
-  }
+  add_bias_against_first(cell, cell.probes);
+  cell.findings.probe_failed = evidence.probe_failure.has_value();
   const ErrorCurve curve(cell);
   cell.time_to_error.clear();
   for (const double target : evidence.facts.target_errors)
-    cell.time_to_error.push_back(target_entry(target, curve.samples_to_reach(target * cell.error_scale)));
+    cell.time_to_error.push_back(target_entry(target, samples_to_target(cell, curve, target)));
 }
 
 CellResult judge_cell(const CellEvidence& evidence) {
@@ -65,30 +133,38 @@ CellResult judge_cell(const CellEvidence& evidence) {
                   .estimator = facts.estimator,
                   .sampler = facts.sampler,
                   .reference = facts.reference,
-                  .error_scale = error_scale_of(evidence),
+                  .error_scale = evidence.error_scale(),
                   .bias_tolerance = facts.bias_tolerance,
                   .expected_bias = facts.expected_bias || facts.deterministic,
                   .oracle = facts.oracle,
                   .limiting_rate = facts.limiting_rate,
-                  .differences = evidence.differences};
+                  .startup_seconds = evidence.startup_seconds};
+  if (evidence.failure) {
+    cell.verdict = Verdict::failed;
+    cell.warnings = facts.warnings;
+    cell.warnings.insert(cell.warnings.begin(), *evidence.failure);
+    return cell;
+  }
+  const UnseenEvents events(evidence, facts.tiles.whole());
+  std::vector<std::vector<double>> seconds;
   for (const SizeEvidence& size : evidence.sizes) {
-    Measurement& measurement = cell.measurements.emplace_back(measurement_of(size.measured, evidence));
+    Measurement& measurement =
+        cell.measurements.emplace_back(measurement_of(size.measured, evidence, events));
     if (std::isfinite(size.predicted_variance.value_or(0)))
       measurement.predicted_variance = size.predicted_variance;
+    cell.findings.ties |= has_ties(size.measured);
+    seconds.push_back(size.measured.seconds);
   }
-  if (const std::optional<Finding> finding = find_fault(evidence)) {
-    cell.verdict = verdict_for(finding->kind);
-    cell.warnings.push_back(word_finding(*finding, facts.expected_bias));
-  } else if (!facts.reference) {
-    cell.verdict = Verdict::no_reference;
-  }
-  if (cell.verdict == Verdict::no_bias_found) {
-    cell.bias_ruled_out = bias_ruled_out(evidence, cell.measurements.back().bias) / cell.error_scale;
-  }
+  decide(cell, evidence);
+  cell.findings.rare_departures = cell.verdict == Verdict::no_bias_found && has_rare_departures(evidence);
+  cell.findings.no_scale = lacks_scale(evidence);
+  add_bias_against_first(cell, cell.measurements);
   add_warnings(cell, evidence);
-  if (cell.verdict == Verdict::failed) return cell;
+  check_stated_errors(cell, evidence);
   cell.rate = convergence_rate(cell);
   add_targets(cell, evidence);
+  for (const auto& [samples, probe] : evidence.probes) seconds.push_back(probe.seconds);
+  add_times(cell, seconds);
   return cell;
 }
 

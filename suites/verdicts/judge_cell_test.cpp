@@ -51,8 +51,10 @@ TEST(Verdict, AJitteredStepJustPastAnEdgeIsNotBiased) {
   for (int seed = 0; seed < 20; ++seed) {
     const auto step = sampled_replicates([](double u) { return u < 0.500001 ? 1.0 : 0.0; }, seed, true);
     const CellResult cell = made_up_cell(made_up_facts(0.500001, {16}, 256), step);
-    EXPECT_EQ(cell.verdict, Verdict::no_bias_found);
-    EXPECT_GT(cell.bias_ruled_out, 2e-6);
+    // Unless the confirmation sees the step, every replicate has one error, which only the allowance
+    // explains.
+    EXPECT_NE(cell.verdict, Verdict::biased);
+    EXPECT_GT(cell.bias_ruled_out.value_or(1), 2e-6);
   }
 }
 

@@ -1,43 +1,18 @@
 #include "varbench/suites/verdicts/unseen_events.hpp"
 
-#include <limits>
-
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/tails.hpp"
 
 namespace varbench {
 namespace {
 
-/// The standard deviation of one sample, were the samples independent.
-double deviation_of_one_sample(const Replicates& replicates) {
-  return replicates.moments.deviation * std::sqrt(static_cast<double>(replicates.samples));
-}
-
-/// Where a larger size draws fireflies in every replicate, none stands out, but they raise its variance.
-double deviation_seen_at_larger_sizes(const CellEvidence& evidence, const Replicates& replicates) {
-  // Noise alone seldom doubles a standard deviation.
-  const double plainly_more = 2 * deviation_of_one_sample(replicates);
-  double most = 0;
-  for (const SizeEvidence& size : evidence.sizes) {
-    const double deviation = deviation_of_one_sample(size.measured);
-    if (size.samples > replicates.samples && deviation > plainly_more) most = std::max(most, deviation);
-  }
-  return most;
-}
-
-/// The mass of a power law with this index beyond the point that `events_surely_seen` samples reach.
-double mass_beyond(const Tail& tail, double index, double samples) {
-  // Each factor of e in height holds the same mass at an index of 1, and a double has about this many.
-  constexpr double most_factors_of_e = 700;
-  const auto length = static_cast<double>(tail.length());
-  const double at_start = tail.distance(tail.length()) / samples * length;
-  if (index >= 1 - 1 / most_factors_of_e) return at_start * most_factors_of_e;
-  return at_start * std::pow(events_surely_seen / length, 1 - index) / (1 - index);
-}
-
-double range_of_all(const CellEvidence& evidence) {
-  return evidence.highest_contribution - evidence.lowest_contribution;
-}
+/// A range of contributions this many times another's has reached a new part of f. More samples of the same
+/// part widen it far less.
+constexpr double far_wider_range = 16;
+/// Departures from a constant of up to this many times the estimate are of its own order.
+constexpr double small_departure_factor = 4;
+/// One number that is always 0 may be a rare event of any size. This many are a blank output.
+constexpr double fewest_numbers_of_a_blank = 16;
 
 /// Whether the contributions of most replicates span only a small part of this range.
 bool mostly_sees_little(const Replicates& replicates, double range) {
@@ -47,102 +22,118 @@ bool mostly_sees_little(const Replicates& replicates, double range) {
   return 2 * std::ranges::count_if(replicates.estimates, sees_little) > std::ssize(replicates.estimates);
 }
 
+bool is_blank(const ImageShape& shape, const Replicates& replicates) {
+  return static_cast<double>(shape.row_values()) * shape.height >= fewest_numbers_of_a_blank &&
+         std::ranges::all_of(replicates.values, [](const Moments& value) { return value.mean_size == 0; });
+}
+
 }  // namespace
 
-double allowed_error(const CellFacts& facts) {
-  return facts.reference
-             ? negligible_bias(facts.bias_tolerance, facts.reference->scale()) + facts.reference->error
-             : 0;
-}
-
-double lean_towards(int side, const Moments& moments) {
-  return std::max(side * ((moments.highest - moments.mean) - (moments.mean - moments.lowest)), 0.0);
-}
-
-double outstanding_lean(int side, const Moments& moments) {
-  // Of normal replicates, about one set in 500 leans by this many standard deviations.
-  constexpr double outstanding = 2;
-  const double lean = lean_towards(side, moments);
-  return lean > outstanding * moments.deviation ? lean : 0;
-}
-
-double largest_firefly(const CellEvidence& evidence, int side) {
-  double largest = 0;
-  const auto note = [&](const Replicates& replicates) {
-    // A spike of height h in an estimate of N samples is a contribution of about h N.
-    largest = std::max(largest,
-                       outstanding_lean(side, replicates.moments) * static_cast<double>(replicates.samples));
-  };
-  for (const SizeEvidence& size : evidence.sizes) {
-    note(size.measured);
-    if (size.confirmation) note(*size.confirmation);
-  }
-  return largest;
-}
-
-double mass_of_unseen_events(const CellEvidence& evidence, const Replicates& replicates, std::uint64_t count,
-                             double events) {
-  const double total = static_cast<double>(replicates.samples) * static_cast<double>(count);
-  if (replicates.has_contributions()) {
-    const double lowest = evidence.lowest_contribution;
-    const double highest = evidence.highest_contribution;
-    // Where f has looked constant, it may still drop to 0 somewhere.
-    return events * (highest - lowest > allowed_error(evidence.facts)
-                         ? highest / total - lowest / total
-                         : evidence.facts.reference->scale() / total);
-  }
-  const int side = side_of_exact(replicates);
-  // Events of chance p and height h have the mass p h and the variance p h^2.
-  return std::max({events * lean_towards(side, replicates.moments) / static_cast<double>(count),
-                   events * largest_firefly(evidence, side) / total,
-                   deviation_seen_at_larger_sizes(evidence, replicates) * std::sqrt(events / total)});
-}
-
-double mass_of_unseen_tail(const CellEvidence& evidence, const Replicates& replicates) {
-  // A longer tail gives a sharper index; this one is good to 3%.
-  constexpr std::uint64_t long_tail_length = 1024;
-  if (!replicates.has_contributions()) return 0;
-  const int side = side_of_exact(replicates);
-  const Tail top(replicates, side);
-  if (top.index() <= heavy_tail_index) return 0;
-  const double samples = static_cast<double>(replicates.samples) * static_cast<double>(replicates.size());
-  if (is_bounded_by_zero(evidence, side)) return events_surely_seen * std::abs(top.centre()) / samples;
-
-  const Tail whole(replicates, side, long_tail_length);
-  const auto index_of = [](const Tail& tail, double standard_errors) {
-    return tail.index() * (1 + standard_errors / std::sqrt(static_cast<double>(tail.length())));
-  };
-  // An index that is plainly above 1 cannot last in a finite integral, so it belongs to the flank of a peak.
-  if (index_of(top, -2) > 1 || index_of(whole, -2) > 1) return std::numeric_limits<double>::infinity();
-  // The top counts only where it is plainly heavier than the whole, as in a mixture.
-  return std::max(mass_beyond(whole, index_of(whole, 4), samples),
-                  mass_beyond(top, index_of(top, -1), samples));
+bool departs_little(const CellEvidence& evidence) {
+  return evidence.range_of_contributions() <=
+         small_departure_factor * std::abs(evidence.largest().moments.mean);
 }
 
 bool has_rare_departures(const CellEvidence& evidence) {
   const CellFacts& facts = evidence.facts;
-  if (evidence.sizes.empty() || !facts.reference || facts.deterministic || facts.expected_bias) return false;
   const Replicates& largest = evidence.largest();
-  const double range = range_of_all(evidence);
-  // The replicates of a smaller size span little of any f.
-  constexpr std::uint64_t fewest_samples = 16;
-  return largest.has_contributions() && largest.samples >= fewest_samples &&
-         largest.moments.root_mean_square() > allowed_error(facts) &&
-         range <= small_departure_factor * std::abs(largest.mean) &&
-         (range <= allowed_error(facts) || mostly_sees_little(largest, range));
+  if (!largest.has_contributions() || !facts.reference || facts.deterministic || facts.expected_bias)
+    return false;
+  const double range = evidence.range_of_contributions();
+  // With fewer samples, a replicate spans little of any f.
+  return static_cast<double>(largest.samples) >= far_wider_range && !evidence.is_exact(largest) &&
+         departs_little(evidence) &&
+         (range <= evidence.allowed_error() || mostly_sees_little(largest, range));
 }
 
-double unseen_deviation(const CellEvidence& evidence, const Replicates& replicates) {
-  double range = range_of_all(evidence);
-  if (replicates.samples <= evidence.largest().samples && has_rare_departures(evidence)) {
-    // The departures that were not drawn may go all the way to 0.
-    range = std::max(range, std::abs(evidence.largest().mean));
-  } else if (!replicates.has_contributions() || replicates.samples == 1 ||
-             !(range > allowed_error(evidence.facts)) || !mostly_sees_little(replicates, range)) {
-    return 0;
+UnseenEvents::UnseenEvents(const CellEvidence& evidence, int value)
+    : evidence_(evidence), value_(value), departs_rarely_(has_rare_departures(evidence)) {
+  for (const int near : evidence.facts.tiles.neighbourhood(value)) {
+    for (const SizeEvidence& size : evidence.sizes) {
+      for (const int side : {-1, 1}) {
+        // A spike of height h in an estimate of N samples is a contribution of about h N.
+        const double spike =
+            std::max(size.measured.values[near].spike(side), size.deciding().values[near].spike(side));
+        spikes_[side > 0] = std::max(spikes_[side > 0], spike * static_cast<double>(size.samples));
+      }
+    }
   }
-  return range / static_cast<double>(replicates.samples) *
-         std::sqrt(events_probably_seen / replicates.moments.count);
+}
+
+double UnseenEvents::mass_of_one(const Replicates& replicates, int side) const {
+  const double samples = static_cast<double>(replicates.samples) * replicates.moments.count;
+  if (!replicates.has_contributions()) return spikes_[side > 0] / samples;
+  // In a stratified set, an event moves a contribution from one end of f's usual range past the other.
+  const double extreme = side > 0 ? evidence_.highest_contribution : evidence_.lowest_contribution;
+  const double range = std::abs(extreme / samples - replicates.moments.mean / samples) +
+                       Tail(replicates, -side).half_start() / samples * 2;
+  // Departures from a constant that were not drawn may go all the way to 0.
+  return std::max(range, departs_rarely_ ? std::abs(replicates.moments.mean) / samples : 0);
+}
+
+double UnseenEvents::mass_of_rare_one(const Replicates& replicates, int side) const {
+  const double range = evidence_.range_of_contributions();
+  const bool is_rare =
+      !replicates.has_contributions() ||
+      (departs_rarely_ && replicates.samples <= evidence_.largest().samples) ||
+      (replicates.samples > 1 && range > evidence_.allowed_error() && mostly_sees_little(replicates, range));
+  return is_rare ? mass_of_one(replicates, side) : 0;
+}
+
+// The mass of a power law with the index a, beyond the point that k of n samples pass, is k height / (n (1 -
+// a)).
+double UnseenEvents::mass_beyond_tail(const Replicates& replicates, int side) const {
+  // At an index of 1 each factor of e in height holds the same mass, and a double has about this many.
+  constexpr double most_factors_of_e = 700;
+  // A tail that leads to 0, which no contribution has crossed, ends there.
+  const bool ends_at_zero =
+      side > 0 ? evidence_.highest_contribution <= 0 : evidence_.lowest_contribution >= 0;
+  if (!replicates.has_contributions() || replicates.size() < fewest_replicates || ends_at_zero) return 0;
+  const Tail top(replicates, side);
+  if (top.index() <= heavy_tail_index) return 0;
+  const Tail whole(replicates, side, replicates.size());
+  // An index that is plainly above 1 cannot last in a finite integral, so it belongs to the flank of a peak.
+  if (top.index() > top.doubt() || whole.index() > whole.doubt()) return HUGE_VAL;
+  const double index = std::max(top.index(), whole.index() * whole.doubt());
+  const Tail surely_reached(replicates, side, static_cast<std::uint64_t>(events_surely_seen));
+  const double height = 2 * surely_reached.half_start() / static_cast<double>(replicates.samples);
+  return events_surely_seen * height / replicates.moments.count / std::max(1 - index, 1 / most_factors_of_e);
+}
+
+// Where no contributions are known, whole estimates stand in for them.
+double UnseenEvents::mass_beyond_estimates(const Moments& estimates, int side, double level) const {
+  if (estimates.count < fewest_replicates) return HUGE_VAL;
+  // A value that was constant in R runs may yet be 0 in a few of R.
+  if (estimates.deviation <= rounding_noise(evidence_.facts.bias_tolerance, estimates.mean) &&
+      side * estimates.mean < 0)
+    return std::log(level) * side * estimates.mean / estimates.count;
+  // Skewed estimates that fall short look nearly symmetric, so little of their reach is put down to noise.
+  const double reach = estimates.reach(side) - estimates.reach(-side) / 4;
+  return events_surely_seen * reach / (estimates.count + 1 - fewest_replicates);
+}
+
+double UnseenEvents::allowance(const SizeEvidence& size, double gap, double level,
+                               const std::optional<Scatter>& scatter) const {
+  const Replicates& replicates = size.deciding();
+  const Moments& estimates = replicates.values[value_];
+  const int side = gap > 0 ? 1 : -1;
+  const bool is_shortfall = side * estimates.mean >= 0;
+  // A few hits say nothing of the height of those that were missed, but do tell their sign.
+  if (is_shortfall && estimates.effective_count() <= static_cast<double>(tail_length(replicates.size())) &&
+      !is_blank(evidence_.facts.tiles.shape(), replicates)) {
+    return HUGE_VAL;
+  }
+  if (evidence_.facts.deterministic) return 0;
+  const double mass = std::max(
+      {// The second term of an empirical Bernstein bound (Maurer and Pontil, 2009): events * range / samples.
+       events_surely_seen * mass_of_one(replicates, side), mass_beyond_tail(replicates, side),
+       mass_beyond_tail(evidence_.sizes.back().deciding(), side),
+       scatter                          ? scatter->allowance(level, is_shortfall)
+       : replicates.has_contributions() ? 0
+                                        : mass_beyond_estimates(estimates, side, level)});
+  // The mass that a search found is itself an estimate, good to a quarter. An error far smaller than it has
+  // another cause.
+  return mass + (std::abs(gap) > size.missed.surely / 2 ? 1.25 * size.missed.possibly : 0);
 }
 
 }  // namespace varbench

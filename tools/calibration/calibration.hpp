@@ -34,6 +34,10 @@ inline Report run_with_seed(const SuiteSource& suite, const Registries& registri
   return run_suite(suite, registries, options);
 }
 
+/// Verdicts, the gate, ranks and intervals on this many made-up estimators whose truth is known. Each
+/// `series` has seeds of its own.
+bool calibrate_claims(int runs, std::string_view series);
+
 /// False alarms and the coverage of intervals, on a suite of healthy cells.
 bool calibrate_healthy_suite(const std::string& name, int runs);
 
@@ -54,12 +58,6 @@ bool calibrate_targets(int cells);
 
 /// The verdicts on heavy and light tails, an event that is never hit, and a constant.
 bool calibrate_verdicts(int runs);
-
-/// The verdicts, the gate and the check of error bars on tables with one run a size.
-bool calibrate_single_run_tables(int runs);
-
-/// The verdicts on tables whose small sizes miss the fireflies that their large ones show.
-bool calibrate_firefly_tables(int runs);
 
 /// The references and verdicts of this many random formulas whose integrals are known.
 bool calibrate_formulas(int runs);

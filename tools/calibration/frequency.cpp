@@ -6,8 +6,8 @@
 namespace varbench {
 
 bool Frequency::show(std::string_view what, double low, double high) const {
-  // The level of one line's test, by Bonferroni: a calibration prints some twenty lines.
-  constexpr double level = 0.001 / 20;
+  // The level of one line's test, by Bonferroni: a calibration prints up to a hundred lines.
+  constexpr double level = 0.001 / 100;
   const double share = static_cast<double>(times) / chances;
   const bool fine = chances > 0 && binomial_tail(times, chances, high) > level &&
                     binomial_tail(chances - times, chances, 1 - low) > level;

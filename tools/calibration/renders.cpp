@@ -6,7 +6,8 @@
 #include "varbench/core/parallel.hpp"
 #include "varbench/core/process/scratch_folder.hpp"
 #include "varbench/reports/gate/baseline.hpp"
-#include "varbench/suites/sources/pictures/output_evidence.hpp"
+#include "varbench/suites/measuring/draw_evidence.hpp"
+#include "varbench/suites/sources/programs/program_cells.hpp"
 #include "varbench/suites/verdicts/judge_cell.hpp"
 #include "varbench/tools/calibration/calibration.hpp"
 
@@ -115,10 +116,10 @@ class RenderTrials {
                         pool.size() < with_confirmation ? program_replicates : with_confirmation};
     OutputSource own = shuffled(pool, exact);
     OutputSource other = shuffled(first != nullptr ? *first : pool, {});
-    const FirstProgram yardstick{"first", other, {size}};
+    const CellFacts facts{.sizes = {size}, .confirmation_factor = program_confirmation_factor};
+    const FirstProgram yardstick{facts, other};
     Report report;
-    report.cells = {
-        judge_cell(draw_output_evidence({.sizes = {size}}, own, first != nullptr ? &yardstick : nullptr))};
+    report.cells = {judge_cell(draw_evidence(facts, own, first != nullptr ? &yardstick : nullptr))};
     return report;
   }
 

@@ -46,12 +46,10 @@ def picture(description: Json) -> Json | None:
 
 
 def facts(integrand: Integrand) -> list[str]:
-    cell, description = integrand.entries[0].cell, integrand.description
+    description = integrand.description
     dimension = description.get("dimension")
     return [fact for fact in (
-        "no reference value" if cell["exact"] is None else
-        f"reference value {cell['exact']} ± {cell['exact_error']:.1e}" if cell["exact_error"] else
-        f"exact value {cell['exact']}",
+        integrand.rankings[0]["reference"],
         dimension and f"{dimension} dimension{'s' * (dimension > 1)}",
         ", ".join(f"{name} = {value}" for name, value in description["options"].items()
                   if is_number(value) and name not in ("dimension", "exact", "bias_tolerance", "timeout")),

@@ -191,7 +191,7 @@ def test_a_useless_baseline_is_never_a_pass(varbench):
     assert "--suite" in varbench.refuses("check", "base.json", "--update")
     text = update(varbench, suite())
     assert "not a complete" in varbench.refuses("check", varbench.write("cut.json", text[:-30]))
-    newer = varbench.write("newer.json", text.replace('"version":2', '"version":99', 1))
+    newer = varbench.write("newer.json", text.replace('"version":3', '"version":99', 1))
     assert "upgrade" in varbench.refuses("check", newer)
     varbench.report(suite(name="other"))
     assert "no cell in common" in varbench.refuses("check", "base.json", "report.json")
@@ -224,7 +224,7 @@ def test_a_baseline_of_version_1_opens_whole(varbench, root):
     old = json.loads(fixture.read_text())
     # Written again from what was read, it has lost nothing. It holds a cell that fails.
     varbench("check", "copy.json", fixture, "--update", "--time", "--force", status=1)
-    assert varbench.read("copy.json") == {**old, "version": 2,
+    assert varbench.read("copy.json") == {**old, "version": 3,
                                           "context": {**old["context"], "suite_origin": None}}
     done = varbench("check", fixture)
     assert "Passed: 8 cells" in done.stdout and "the copy of the suite inside" in done.stderr

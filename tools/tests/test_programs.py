@@ -121,13 +121,15 @@ def test_a_bad_run_fails_its_cell_alone(varbench, script, words):
     assert all(word in message(failed) for word in words), message(failed)
 
 
-@pytest.mark.parametrize("script", ["echo 0.4", "echo 0.5",
-                                    # As with the clock for a seed, the result changes only now and then.
-                                    'echo >> runs; echo "$(($(wc -l < runs) / 11))"'])
-def test_a_program_that_ignores_its_seed_is_told_so(varbench, script):
-    cell = varbench.report(suite(shell(script, exact=0.5)), "--threads", 1)["cells"][0]
-    assert (cell["verdict"], [one["code"] for one in cell["warnings"]]) == ("inconclusive", ["ignores-seed"])
-    assert all(size["variance"] is None for size in cell["measurements"])
+@pytest.mark.parametrize("script, exact, verdict", [
+    ("echo 0.4", 0.5, "biased"), ("echo 0.5", 0.5, "no-bias-found"), ("echo 0.5", None, "inconclusive"),
+    # As with the clock for a seed, the result changes only now and then.
+    ('echo >> runs; echo "$(($(wc -l < runs) / 11))"', 0.5, "inconclusive")])
+def test_a_program_that_ignores_its_seed_is_told_so(varbench, script, exact, verdict):
+    report = varbench.report(suite(shell(script, exact=exact)), "--threads", 1,
+                             status=int(verdict == "biased"))
+    [cell] = report["cells"]
+    assert cell["verdict"] == verdict and "ignores-seed" in [one["code"] for one in cell["warnings"]]
 
 
 def test_arguments_stay_text_and_run_from_the_suites_folder(varbench):

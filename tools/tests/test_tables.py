@@ -137,7 +137,10 @@ def test_one_run_of_infinite_variance_is_not_accused_though_a_bias_is(varbench):
     # The integral of x^-0.75 over (0, 1) is 4. About 6% of its runs fall short by more than their scatter.
     healthy = [verdict(seed, lambda x: x ** -0.75 / 4) for seed in range(150)]
     assert healthy.count("biased") <= 4 and healthy.count("inconclusive") >= 3
-    assert {verdict(seed, lambda x: 0.8 * 2 * x) for seed in range(20)} == {"biased"}
+    # 27 standard errors too low is near what a heavy tail can do, and as much too high is not.
+    low = [verdict(seed, lambda x: 0.8 * 2 * x) for seed in range(20)]
+    assert low.count("biased") >= 16 and "no-bias-found" not in low
+    assert {verdict(seed, lambda x: 1.2 * 2 * x) for seed in range(20)} == {"biased"}
 
 
 @pytest.mark.parametrize("form, scale", [("%.6g", 1), ("%f", 1e-3), ("%.3e", 1e9)])

@@ -155,6 +155,21 @@ def test_own_estimators_rank_beside_the_built_ins():
     assert report.has_finding()
 
 
+@pytest.mark.parametrize("gain, verdict", [(1, "no-bias-found"), (0.5, "biased")])
+def test_an_own_estimator_is_judged_by_its_estimates_and_charged_for_its_evaluations(gain, verdict):
+    def weighted(f, d, n, seed):
+        # f has no variance, but under x = u^3 its weighted values are 3 sqrt(u).
+        u = np.random.default_rng(seed).random((10 * n, d))
+        return gain * (f(u**3) * 3 * u[:, 0]**2).mean()
+    pole = vb.integrand("pole", "x1^(-0.5)", dimension=1, exact=2)
+    report = vb.run([pole], estimators=[vb.estimator("own", weighted)], samples=[64, 256], timing=False)
+    assert report.cells[0]["verdict"] == verdict
+    if gain == 1:
+        # Their variance is 1/2, so a relative error of 0.001 takes 125,000 evaluations.
+        cost = re.search(r"own/own-points +≈?([\d,]+)", str(report))[1]
+        assert float(cost.replace(",", "")) == pytest.approx(125_000, rel=0.3)
+
+
 def test_each_assertion_passes_what_is_right_and_fails_what_is_not():
     cell, variance = measure(SQUARE), 4 / 45 / 4096
     techniques = [vb.technique(name, np.sqrt, lambda x, power=power: (power + 1) * x[:, 0] ** power)

@@ -58,6 +58,7 @@ CellFacts facts_of(const Cell& cell, const Suite& suite, std::uint64_t cells_in_
   const Sampler& sampler = *cell.sampler->made;
   const EstimatorTraits traits = cell.estimator->made->traits();
   facts.expected_bias = traits.expected_bias;
+  facts.bias_vanishes = traits.bias_vanishes;
   facts.bias_tolerance =
       std::max({facts.bias_tolerance, traits.bias_tolerance, sampler.traits().bias_tolerance});
   facts.oracle = traits.oracle;
@@ -83,14 +84,15 @@ class CellReplicates final : public ReplicateSource {
       : cell_(cell), seed_(seed), progress_(progress), shared_(shared), uncounted_(cell.cost()) {}
   ~CellReplicates() override { progress_.advance(uncounted_); }
 
-  void draw(std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) override {
+  Replicates draw(std::uint64_t samples, std::uint64_t first, std::uint64_t count) override {
+    std::vector<Estimate> out(count);
     if (cell_.obstacle.failure) std::rethrow_exception(cell_.obstacle.failure);
     const Key key = cell_.key(seed_, samples);
     const auto chunk = static_cast<std::size_t>(std::ceil(chunk_cost / cell_.replicate_cost(samples)));
     const std::size_t chunks = (out.size() + chunk - 1) / chunk;
     const double counted =
         std::min(uncounted_, cell_.replicate_cost(samples) * static_cast<double>(out.size()));
-    if (first == 0 && shared_.take(cell_, samples, out)) return;
+    if (first == 0 && shared_.take(cell_, samples, out)) return {samples, std::move(out)};
     if (first == 0) shared_.expect(cell_, samples, out.size());
     uncounted_ -= counted;
     std::vector<std::unique_ptr<Run>> runs(worker_count());
@@ -101,6 +103,7 @@ class CellReplicates final : public ReplicateSource {
       }
       progress_.advance(counted / static_cast<double>(chunks));
     });
+    return {samples, std::move(out)};
   }
 
   bool can_draw(std::uint64_t samples) const override { return can_prepare(cell_, samples); }

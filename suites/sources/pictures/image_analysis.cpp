@@ -3,7 +3,8 @@
 #include <set>
 
 #include "varbench/core/error.hpp"
-#include "varbench/suites/sources/pictures/output_evidence.hpp"
+#include "varbench/suites/measuring/draw_evidence.hpp"
+#include "varbench/suites/sources/pictures/output_source.hpp"
 #include "varbench/suites/verdicts/judge_cell.hpp"
 
 namespace varbench {
@@ -38,16 +39,19 @@ Results analyze_images(const std::vector<std::filesystem::path>& files, const Im
                   .estimator = "renders",
                   .sampler = "own-points",
                   .sizes = {{options.samples, files.size(), files.size()}},
-                  .target_errors = {1e-2, 1e-3, 1e-4}};
+                  .target_errors = default_target_errors,
+                  .repetition_code = "ignores-seed"};
   facts.bias_tolerance = options.bias_tolerance.value_or(facts.bias_tolerance);
   const auto part = [](const std::string& id) { return Described{id, id, "images", Value::Object()}; };
-  const CellEvidence evidence = draw_output_evidence(facts, source);
-  // A NaN is the renderer's fault, and fails the cell. Any other failure is one of the input.
-  if (evidence.failure && evidence.failure->kind == Finding::Kind::failed_run) source.rethrow_failure();
+  try {
+    source.draw(options.samples, 0, files.size());
+  } catch (const NonFinite&) {  // NOLINT(bugprone-empty-catch)
+    // A NaN is the renderer's fault, and fails the cell. Any other failure is one of the input.
+  }
   return {.integrands = {{part(facts.integrand)}},
           .estimators = {part(facts.estimator)},
           .samplers = {part(facts.sampler)},
-          .cells = {judge_cell(evidence)}};
+          .cells = {judge_cell(draw_evidence(facts, source))}};
 }
 
 }  // namespace varbench

@@ -4,8 +4,6 @@
 #include <functional>
 
 #include "varbench/core/text/rounded.hpp"
-#include "varbench/suites/statistics/intervals.hpp"
-#include "varbench/suites/statistics/quantiles.hpp"
 
 namespace varbench {
 namespace {
@@ -20,66 +18,60 @@ void add_each(std::vector<double>& sums, const std::vector<double>& terms) {
   std::ranges::transform(sums, terms, sums.begin(), std::plus());
 }
 
-TileLayer layer_of(std::span<const RunningMoments> tiles) {
+void append_each(std::vector<std::vector<double>>& columns, const std::vector<double>& row) {
+  for (std::size_t i = 0; i < row.size(); ++i) columns[i].push_back(row[i]);
+}
+
+/// With no values, the count is 0.
+Moments moments_if_any(const std::vector<double>& values) {
+  return values.empty() ? Moments() : moments_of(values);
+}
+
+std::vector<Moments> moments_of_each(const std::vector<std::vector<double>>& columns) {
+  std::vector<Moments> moments(columns.size());
+  std::ranges::transform(columns, moments.begin(), moments_if_any);
+  return moments;
+}
+
+TileLayer layer_of(std::span<const Moments> tiles) {
   TileLayer layer;
-  for (const RunningMoments& tile : tiles) {
-    layer.mean.push_back(tile.moments().mean);
-    layer.deviation.push_back(tile.moments().deviation);
+  for (const Moments& tile : tiles) {
+    layer.mean.push_back(tile.mean);
+    layer.deviation.push_back(tile.deviation);
   }
   return layer;
-}
-
-/// The interval of a mean square, from two or more pairs.
-Interval mean_square(const Moments& pairs) {
-  if (pairs.mean <= 0) return {};
-  return times_or_over(
-      pairs.mean, student_quantile(interval_level, pairs.count - 1) * pairs.standard_error() / pairs.mean);
-}
-
-/// The mean of |value(index)| over the channels of the finest tiles.
-double mean_size(const TilePyramid& pyramid, const auto& value) {
-  const int count = pyramid.grids().back().size();
-  double sum = 0;
-  for (int channel = 1; channel <= pyramid.shape().channels; ++channel) {
-    for (int index = channel * pyramid.tiles() - count; index < channel * pyramid.tiles(); ++index)
-      sum += std::abs(value(index));
-  }
-  return sum / (count * pyramid.shape().channels);
 }
 
 }  // namespace
 
 ImageTally::ImageTally(const ImageShape& shape)
-    : pyramid_(shape),
-      values_(static_cast<std::size_t>(pyramid_.layers()) * pyramid_.tiles()),
-      noise_(pyramid_.tiles()) {}
+    : pyramid_(shape), values_(pyramid_.values()), noise_(pyramid_.tiles()) {}
 
-std::vector<double> ImageTally::add(const BlockSums& sums, bool is_pair) {
-  const std::size_t whole = values_.size() - pyramid_.tiles();
+void ImageTally::add(const BlockSums& sums, bool is_pair) {
   const std::vector<double> a = pyramid_.means(sums.a);
   if (exact_.empty() && !sums.exact.empty()) exact_ = pyramid_.means(sums.exact);
-  for (std::size_t i = 0; i < a.size(); ++i) values_[i].add(a[i]);
+  append_each(values_, a);
   add_each(block_values_, sums.a);
-  if (!is_pair) return {a[whole]};
+  if (!is_pair) return;
 
   const std::vector<double> b = pyramid_.means(sums.b);
-  for (std::size_t i = 0; i < b.size(); ++i) values_[i].add(b[i]);
+  append_each(values_, b);
   add_each(block_values_, sums.b);
   add_each(block_variances_, sums.variance);
   std::vector<double> variance = pyramid_.means(sums.variance);
-  variance_.add(variance[whole]);
+  variances_.push_back(variance[pyramid_.whole()]);
+  squared_errors_.push_back(variances_.back());
   add_noise(a, b, variance);
-  if (exact_.empty()) return {a[whole], b[whole]};
+  if (exact_.empty()) return;
 
   std::vector<double> shared = pyramid_.means(sums.squared_bias);
-  squared_error_.add(shared[whole] + variance[whole]);
+  squared_errors_.back() += shared[pyramid_.whole()];
   for (std::size_t i = 0; i < a.size(); ++i) {
     shared[i] -= (a[i] - exact_[i]) * (b[i] - exact_[i]);
     variance[i] -= (a[i] - b[i]) * (a[i] - b[i]) / 2;
   }
   add_each(shared_scatter_, shared);
   add_each(own_scatter_, variance);
-  return {a[whole], b[whole]};
 }
 
 // In a picture, the edges of lights and a few fireflies would be all of the plain variance. So each of the
@@ -91,7 +83,7 @@ void ImageTally::add_noise(const std::vector<double>& a, const std::vector<doubl
   std::vector<double> noise(variance.end() - tiles, variance.end());
   if (!shape().is_list()) {
     const auto value = [&](int index) { return (a[index] + b[index]) / 2; };
-    const double dark = dark_tile_share * mean_size(pyramid_, value);
+    const double dark = dark_tile_share * pyramid_.power_mean(pyramid_.grids().back(), 1, value);
     for (int tile = pyramid_.grids().back().first; tile < tiles; ++tile) {
       double square = dark * dark;
       for (int channel = 0; channel < shape().channels; ++channel)
@@ -100,21 +92,16 @@ void ImageTally::add_noise(const std::vector<double>& a, const std::vector<doubl
     }
     pyramid_.fill_coarser(noise);
   }
-  for (int tile = 0; tile < tiles; ++tile) noise_[tile].add(noise[tile]);
+  append_each(noise_, noise);
 }
 
-double ImageTally::scale() const {
-  const double size = mean_size(
-      pyramid_, [&](int index) { return exact_.empty() ? values_[index].moments().mean : exact_[index]; });
-  return size > 0 ? size : 1;
-}
-
-// The exact picture's noise is in the errors of both renders of a pair, and a render's own in one. So the two
-// scatters tell how many renders' worth of variance it has. A bias that varies within a tile counts too,
-// which errs on the safe side.
-std::vector<double> ImageTally::exact_errors() const {
-  std::vector<double> errors(values_.size());
-  if (shape().is_list() || shared_scatter_.empty()) return errors;
+// An exact picture is seldom more than a long render. Its noise is in the errors of both renders of a pair,
+// and a render's own in one. So the two scatters tell how many renders' worth of variance it has. A bias that
+// varies within a tile counts too, which errs on the safe side.
+std::vector<Mean> ImageTally::exact_means(const std::vector<Moments>& values) const {
+  std::vector<Mean> means(exact_.size());
+  std::ranges::transform(exact_, means.begin(), [](double value) { return Mean{value}; });
+  if (shape().is_list() || shared_scatter_.empty()) return means;
   const auto ratio = [&](std::size_t i) {
     return own_scatter_[i] > 0 ? shared_scatter_[i] / own_scatter_[i] : 0;
   };
@@ -122,57 +109,57 @@ std::vector<double> ImageTally::exact_errors() const {
   while (fine->first > 0 && pyramid_.tile(fine->first).pixels() < pixels_to_see_scatter) --fine;
   std::vector<double> ratios;
   for (int tile = fine->first; tile < fine->end(); ++tile) {
-    const std::size_t i = errors.size() - pyramid_.tiles() + tile;
+    const int i = pyramid_.whole() + tile;
     if (own_scatter_[i] > 0) ratios.push_back(ratio(i));
   }
   std::ranges::sort(ratios);
   const double typical = ratios.empty() ? 0 : std::max(ratios[ratios.size() / 2], 0.0);
 
-  for (int i = 0; i < std::ssize(errors); ++i) {
-    const double deviation = values_[i].moments().deviation;
+  for (int i = 0; i < std::ssize(means); ++i) {
+    const double deviation = values[i].deviation;
     const double pixels = pyramid_.tile(i % pyramid_.tiles()).pixels();
     // The second term is for what the renders never hit, and so have no variance from.
-    errors[i] = std::sqrt(std::max(deviation * deviation * std::max(ratio(i), typical),
-                                   shared_scatter_[i] / variance_.count() / pixels));
+    means[i].standard_error =
+        std::sqrt(std::max(deviation * deviation * std::max(ratio(i), typical),
+                           shared_scatter_[i] / static_cast<double>(variances_.size()) / pixels));
+    means[i].degrees = values[i].count - 1;
   }
-  return errors;
+  return means;
 }
 
 Thumbnail ImageTally::thumbnail() const {
   constexpr int digits = 3;
   const ImageGrid& blocks = pyramid_.blocks();
   const int channels = shape().channels;
+  const auto renders = static_cast<double>(values_.front().size());
+  const auto pairs = static_cast<double>(variances_.size());
   Thumbnail thumbnail{blocks.columns, blocks.rows};
   for (int block = 0; block < blocks.size(); ++block) {
     double variance = 0;
     for (int i = block * channels; i < (block + 1) * channels; ++i) {
-      thumbnail.mean.push_back(
-          rounded_to_digits(block_values_[i] / blocks.pixels(block) / renders(), digits));
-      if (variance_.count() > 0) variance += block_variances_[i] / blocks.pixels(block) / variance_.count();
+      thumbnail.mean.push_back(rounded_to_digits(block_values_[i] / blocks.pixels(block) / renders, digits));
+      if (pairs > 0) variance += block_variances_[i] / blocks.pixels(block) / pairs;
     }
     thumbnail.deviation.push_back(rounded_to_digits(std::sqrt(variance / channels), digits));
   }
   return thumbnail;
 }
 
-void ImageTally::describe(Measurement& measurement, bool with_thumbnail) const {
-  ImageSummary& image = measurement.image.emplace(ImageSummary{.shape = shape(), .noise = layer_of(noise_)});
-  for (std::size_t first = 0; first < values_.size(); first += noise_.size())
-    image.values.push_back(layer_of(std::span(values_).subspan(first, noise_.size())));
-  if (with_thumbnail) image.thumbnail = thumbnail();
+Replicates ImageTally::finish(std::uint64_t samples) const {
+  const std::vector<double>& means = values_[pyramid_.whole()];
+  std::vector<Estimate> estimates(means.size());
+  std::ranges::transform(means, estimates.begin(), [](double mean) { return Estimate{mean}; });
+  Replicates replicates(samples, std::move(estimates));
+  replicates.values = moments_of_each(values_);
+  replicates.exact = exact_means(replicates.values);
+  if (shape().is_number()) return replicates;
 
-  measurement.variance = measurement.rmse = std::nullopt;
-  const Moments variance = pixel_variance();
-  if (variance.count < 2 || measurement.replicates < 2) return;
-  measurement.variance = mean_square(variance);
-  const auto [value, low, high] = mean_square(exact_.empty() ? variance : squared_error_.moments());
-  measurement.rmse = {std::sqrt(value), std::sqrt(low), std::sqrt(high)};
-  // The kurtosis with which a single number's variance would be as uncertain as this one.
-  Moments errors{.count = renders(), .deviation = std::sqrt(variance.mean), .kurtosis = 1};
-  if (variance.mean > 0)
-    errors.kurtosis += renders() * std::pow(variance.standard_error() / variance.mean, 2);
-  measurement.errors.standard_deviation = errors.deviation;
-  measurement.errors.fourth_moment_root = errors.spread() * std::pow(errors.kurtosis, 0.25);
+  ImageSummary image{.shape = shape(), .noise = layer_of(moments_of_each(noise_)), .thumbnail = thumbnail()};
+  for (int layer = 0; layer < pyramid_.layers(); ++layer)
+    image.values.push_back(
+        layer_of(std::span(replicates.values).subspan(layer * noise_.size(), noise_.size())));
+  replicates.numbers = {moments_if_any(variances_), moments_if_any(squared_errors_), std::move(image)};
+  return replicates;
 }
 
 }  // namespace varbench

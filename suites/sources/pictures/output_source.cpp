@@ -4,6 +4,9 @@
 
 #include "varbench/core/error.hpp"
 #include "varbench/core/parallel.hpp"
+#include "varbench/core/text/printed_digits.hpp"
+#include "varbench/suites/sources/pictures/image_tally.hpp"
+#include "varbench/suites/statistics/quantiles.hpp"
 
 namespace varbench {
 namespace {
@@ -44,8 +47,10 @@ SummedPair sum_pair(const OutputSource::Maker& make, const ExactOutput& exact, s
 
 }  // namespace
 
-OutputBatch OutputSource::make_batch(const Maker& make, std::uint64_t first, std::uint64_t count) {
-  std::optional<OutputBatch> batch;
+Replicates OutputSource::make_replicates(std::uint64_t samples, std::uint64_t first, std::uint64_t count) {
+  const Maker make = maker_of_size_(samples);
+  std::optional<ImageTally> tally;
+  std::vector<double> seconds;
   const std::uint64_t end = first + count;
   const std::uint64_t step = 2 * pairs_per_worker * worker_count();
   for (; first < end; first += step) {
@@ -57,31 +62,47 @@ OutputBatch OutputSource::make_batch(const Maker& make, std::uint64_t first, std
       if (!shape_) shape_ = pair.shape;
       require_shape(pair.shape, pair.origin, *shape_, "an earlier run");
       tolerance_ = std::max(tolerance_, pair.tolerance);
-      if (!batch) batch.emplace(OutputBatch{ImageTally(pair.shape)});
-      std::ranges::copy(batch->tally.add(pair.sums, pair.cpu_seconds.size() == 2),
-                        std::back_inserter(batch->means));
-      std::ranges::copy(pair.cpu_seconds, std::back_inserter(batch->cpu_seconds));
+      if (!tally) tally.emplace(pair.shape);
+      tally->add(pair.sums, pair.cpu_seconds.size() == 2);
+      std::ranges::copy(pair.cpu_seconds, std::back_inserter(seconds));
     }
   }
-  return std::move(*batch);
+  Replicates replicates = tally->finish(samples);
+  replicates.seconds = std::move(seconds);
+  return replicates;
 }
 
-const OutputBatch& OutputSource::batch(std::uint64_t samples, std::uint64_t first, std::uint64_t count) try {
-  if (const auto failed = failures_.find({samples, first, count}); failed != failures_.end())
-    std::rethrow_exception(failed->second);
-  const auto known = batches_.lower_bound({samples, first, count});
-  if (known != batches_.end() && known->first[0] == samples && known->first[1] == first) return known->second;
-  return batches_
-      .emplace(std::array{samples, first, count}, make_batch(maker_of_size_(samples), first, count))
-      .first->second;
+Replicates OutputSource::draw(std::uint64_t samples, std::uint64_t first, std::uint64_t count) try {
+  const std::array key{samples, first, count};
+  if (failures_.contains(key)) std::rethrow_exception(failures_[key]);
+  if (!made_.contains(key)) made_.emplace(key, make_replicates(samples, first, count));
+  return made_.at(key);
 } catch (...) {
   failures_[{samples, first, count}] = std::current_exception();
   throw;
 }
 
-void OutputSource::draw(std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) {
-  const std::vector<double>& means = batch(samples, first, out.size()).means;
-  for (std::size_t i = 0; i < out.size(); ++i) out[i].value = means[i];
+void OutputSource::complete(CellFacts& facts) {
+  facts.tiles = TilePyramid(*shape_);
+  facts.bias_tolerance = std::max(facts.bias_tolerance, tolerance_);
+  const Replicates largest = draw(facts.sizes.back().samples, 0, facts.sizes.back().replicates);
+  if (!largest.exact.empty()) {
+    const Mean& whole = largest.exact[facts.tiles.whole()];
+    facts.reference = {whole.value, normal_95 * whole.standard_error, std::abs(whole.value)};
+  }
+  if (!shape_->is_number()) return;
+
+  std::vector<double> printed;
+  for (const CellSize& size : facts.sizes) {
+    std::ranges::transform(draw(size.samples, 0, size.replicates).estimates, std::back_inserter(printed),
+                           &Estimate::value);
+  }
+  const double scale = facts.reference.value_or(Reference{largest.moments.mean}).scale();
+  facts.bias_tolerance = std::max(facts.bias_tolerance, rounding_of_print(printed, scale));
+}
+
+Warning OutputSource::explain(const std::exception& error) const {
+  return {dynamic_cast<const NonFinite*>(&error) != nullptr ? "non-finite" : "program-failed", error.what()};
 }
 
 }  // namespace varbench

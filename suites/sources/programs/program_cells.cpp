@@ -1,26 +1,29 @@
 #include "varbench/suites/sources/programs/program_cells.hpp"
 
 #include "varbench/core/process/child_process.hpp"
+#include "varbench/suites/measuring/draw_evidence.hpp"
 #include "varbench/suites/timing/times.hpp"
 
 namespace varbench {
 namespace {
 
-std::vector<CellSize> sizes_of_program(const Settings& settings) {
-  std::vector<CellSize> sizes;
-  sizes.reserve(settings.samples.size());
-  for (const std::uint64_t samples : settings.samples)
-    sizes.push_back({samples, settings.replicates, (1 + program_confirmation_factor) * settings.replicates});
-  return sizes;
-}
-
-/// One size cannot tell the start-up from the work, and so a few runs of one sample are timed beside it.
-void add_startup_runs(CellEvidence& evidence, OutputSource& source) try {
+/// From the smallest and the largest size. One size cannot tell the start-up from the work, and so a few runs
+/// of one sample are timed beside it.
+std::optional<Interval> startup_of(const CellEvidence& evidence, OutputSource& source) try {
   constexpr std::uint64_t startup_runs = 5;
-  if (evidence.outputs.size() == 1 && evidence.outputs.begin()->first > 1)
-    evidence.outputs.emplace(1, source.batch(1, 0, std::min(startup_runs, evidence.largest().size())));
+  std::map<std::uint64_t, Interval> seconds;
+  for (const SizeEvidence& size : evidence.sizes)
+    seconds[size.samples] = typical_seconds(size.measured.seconds);
+  for (const auto& [samples, probe] : evidence.probes) seconds[samples] = typical_seconds(probe.seconds);
+  if (seconds.size() == 1 && !seconds.contains(1))
+    seconds[1] =
+        typical_seconds(source.draw(1, 0, std::min(startup_runs, evidence.largest().size())).seconds);
+  if (seconds.size() < 2) return {};
+  const auto& [fewest, small] = *seconds.begin();
+  const auto& [most, large] = *seconds.rbegin();
+  return startup_seconds(small, large, static_cast<double>(fewest) / static_cast<double>(most));
 } catch (const std::exception&) {
-  return;  // The suite did not ask for that size, so the program need not be able to run it.
+  return {};  // The suite did not ask for that size, so the program need not be able to run it.
 }
 
 }  // namespace
@@ -39,22 +42,19 @@ void check_programs(std::span<const Cell> cells, const SuiteSource& source) {
   }
 }
 
-void add_run_times(CellResult& cell, const CellEvidence& evidence) {
-  if (evidence.outputs.empty()) return;
-  std::vector<std::vector<double>> seconds;
-  const auto add = [&](const Measurement& size) {
-    seconds.push_back(evidence.outputs.at(size.samples).cpu_seconds);
-  };
-  std::ranges::for_each(cell.measurements, add);
-  std::ranges::for_each(cell.probes, add);
-  if (evidence.outputs.size() > 1) {
-    const auto& [fewest, small] = *evidence.outputs.begin();
-    const auto& [most, large] = *evidence.outputs.rbegin();
-    cell.startup_seconds =
-        startup_seconds(typical_seconds(small.cpu_seconds), typical_seconds(large.cpu_seconds),
-                        static_cast<double>(fewest) / static_cast<double>(most));
-  }
-  add_times(cell, seconds);
+CellFacts ProgramCells::facts_of(const SuiteIntegrand& entry) const {
+  CellFacts facts{.integrand = entry.choice.id,
+                  .estimator = entry.program->name,
+                  .bias_tolerance = entry.settings.bias_tolerance,
+                  .expected_bias = entry.program->expected_bias,
+                  .confirmation_factor = program_confirmation_factor,
+                  .target_errors = suite_.target_errors,
+                  .probes = suite_.probes && suite_.probes_programs && entry.program->mentions("{samples}"),
+                  .cells_in_suite = cells_in_suite_,
+                  .repetition_code = "ignores-seed"};
+  for (const std::uint64_t samples : entry.settings.samples)
+    facts.sizes.push_back({samples, entry.settings.replicates});
+  return facts;
 }
 
 OutputSource ProgramCells::source_of(const SuiteIntegrand& entry) const {
@@ -77,23 +77,17 @@ CellEvidence ProgramCells::measure(const Cell& cell) {
   while (first != suite_.integrands.data() && first[-1].choice.id == entry.choice.id) --first;
   if (std::exchange(first_, first) != first) first_source_.emplace(source_of(*first));
 
-  const CellFacts facts{
-      .integrand = entry.choice.id,
-      .estimator = cell.estimator->choice.id,
-      .sampler = cell.sampler->choice.id,
-      .bias_tolerance = entry.settings.bias_tolerance,
-      .expected_bias = entry.program->expected_bias,
-      .sizes = sizes_of_program(entry.settings),
-      .target_errors = suite_.target_errors,
-      .probes = suite_.probes && suite_.probes_programs && entry.program->mentions("{samples}"),
-      .cells_in_suite = cells_in_suite_};
-  const FirstProgram yardstick{first->program->name, *first_source_, sizes_of_program(first->settings)};
+  CellFacts facts = facts_of(entry);
+  facts.estimator = cell.estimator->choice.id;
+  facts.sampler = cell.sampler->choice.id;
+  const FirstProgram yardstick{facts_of(*first), *first_source_};
   OutputSource own = source_of(entry);
   OutputSource& source = first == &entry ? *first_source_ : own;
   CellEvidence evidence;
   with_signals_deferred([&] {
-    evidence = draw_output_evidence(facts, source, first == &entry ? nullptr : &yardstick);
-    if (timing_ && entry.program->mentions("{samples}")) add_startup_runs(evidence, source);
+    evidence = draw_evidence(facts, source, first == &entry ? nullptr : &yardstick);
+    if (timing_ && entry.program->mentions("{samples}"))
+      evidence.startup_seconds = startup_of(evidence, source);
   });
   return evidence;
 }

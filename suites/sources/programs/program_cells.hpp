@@ -2,7 +2,8 @@
 
 #include "varbench/suites/matrix/matrix.hpp"
 #include "varbench/suites/measuring/progress.hpp"
-#include "varbench/suites/sources/pictures/output_evidence.hpp"
+#include "varbench/suites/sources/pictures/output_source.hpp"
+#include "varbench/suites/verdicts/cell_evidence.hpp"
 
 namespace varbench {
 
@@ -10,8 +11,9 @@ namespace varbench {
 /// exact image cannot be read.
 void check_programs(std::span<const Cell> cells, const SuiteSource& source);
 
-/// Adds the times of a program's runs; any other cell stays as it is.
-void add_run_times(CellResult& cell, const CellEvidence& evidence);
+/// A suspicion is confirmed on this many times the replicates: fewer than for our own estimators, as each is
+/// a run of a program.
+inline constexpr std::uint64_t program_confirmation_factor = 4;
 
 /// Measures programs one after another, each with several runs at once.
 class ProgramCells {
@@ -24,6 +26,7 @@ class ProgramCells {
   CellEvidence measure(const Cell& cell);
 
  private:
+  CellFacts facts_of(const SuiteIntegrand& entry) const;
   OutputSource source_of(const SuiteIntegrand& entry) const;
 
   const Suite& suite_;

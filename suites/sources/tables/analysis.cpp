@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "varbench/core/error.hpp"
 #include "varbench/core/key.hpp"
@@ -10,20 +11,61 @@
 #include "varbench/core/text/printed_digits.hpp"
 #include "varbench/suites/matrix/selection.hpp"
 #include "varbench/suites/measuring/draw_evidence.hpp"
-#include "varbench/suites/sources/tables/stated_errors.hpp"
-#include "varbench/suites/timing/times.hpp"
 #include "varbench/suites/verdicts/judge_cell.hpp"
 
 namespace varbench {
 namespace {
 
-/// The verdict splits the replicates into a suspicion and its confirmation, which a sorted table would fool.
-std::vector<double> in_neutral_order(std::vector<double> estimates) {
-  std::ranges::sort(estimates);
+void copy_row(const TableSeries& from, std::size_t row, TableSeries& to) {
+  for (const auto column : {&TableSeries::estimates, &TableSeries::seconds, &TableSeries::standard_errors,
+                            &TableSeries::tolerances}) {
+    if (!(from.*column).empty()) (to.*column).push_back((from.*column)[row]);
+  }
+  if (!to.non_finite_line) to.non_finite_line = from.non_finite_line;
+}
+
+/// A stopping rule chooses its own N, and runs that stopped early are no fair sample. So rows with one
+/// tolerance become the replicates of one size, their mean N. Sizes with equally many rows were the user's
+/// choice, and stay.
+void group_by_tolerance(TableCell& cell) {
+  struct Runs {
+    double samples = 0;
+    double count = 0;
+  };
+  std::map<double, Runs> by_tolerance;
+  const std::size_t rows_at_first = cell.by_samples.begin()->second.estimates.size();
+  bool is_balanced = rows_at_first > 1;
+  for (const auto& [samples, series] : cell.by_samples) {
+    if (series.tolerances.empty()) return;
+    is_balanced &= series.estimates.size() == rows_at_first;
+    for (const double tolerance : series.tolerances) {
+      if (std::isnan(tolerance)) return;
+      by_tolerance[tolerance].samples += static_cast<double>(samples);
+      ++by_tolerance[tolerance].count;
+    }
+  }
+  if (is_balanced) return;
+
+  std::map<std::uint64_t, TableSeries> grouped;
+  for (const auto& [samples, series] : cell.by_samples) {
+    for (std::size_t row = 0; row < series.tolerances.size(); ++row) {
+      const Runs& runs = by_tolerance.at(series.tolerances[row]);
+      copy_row(series, row, grouped[std::llround(runs.samples / runs.count)]);
+    }
+  }
+  cell.by_samples = std::move(grouped);
+}
+
+/// Rows may have been sorted, and equal neighbours would then look like runs that share a seed.
+TableSeries in_neutral_order(const TableSeries& series) {
+  std::vector<std::size_t> rows(series.estimates.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::sort(rows, {}, [&](std::size_t row) { return series.estimates[row]; });
   const Key key = Key().child("table");
-  for (std::size_t i = 1; i < estimates.size(); ++i)
-    std::swap(estimates[i], estimates[key.child(i).bits() % (i + 1)]);
-  return estimates;
+  for (std::size_t i = 1; i < rows.size(); ++i) std::swap(rows[i], rows[key.child(i).bits() % (i + 1)]);
+  TableSeries shuffled;
+  for (const std::size_t row : rows) copy_row(series, row, shuffled);
+  return shuffled;
 }
 
 void complete_exact_values(EstimateTable& table, std::optional<double> given) {
@@ -45,29 +87,22 @@ void complete_exact_values(EstimateTable& table, std::optional<double> given) {
   }
 }
 
-/// Rows that repeat one wrong value more likely share a seed than show a bias.
-void warn_of_identical_rows(CellResult& result) {
-  const auto repeats = [](const Measurement& one) {
-    return one.replicates > 1 && one.errors.standard_deviation == 0;
-  };
-  if (result.verdict != Verdict::biased || !std::ranges::any_of(result.measurements, repeats)) return;
-  result.warnings.push_back(
-      {"identical-rows", fmt::format("the rows at N = {} all have the same estimate; if "
-                                     "the runs share a seed, give each its own",
-                                     std::ranges::find_if(result.measurements, repeats)->samples)});
-}
-
 class TableReplicates final : public ReplicateSource {
  public:
   explicit TableReplicates(const TableCell& cell) : cell_(cell) {}
 
   /// It is asked once for each size, as a table has no replicates to spare.
-  void draw(std::uint64_t samples, std::uint64_t first, std::span<Estimate> out) override {
-    const TableSeries& series = cell_.by_samples.at(samples);
-    if (series.non_finite_line)
-      throw NonFinite("the estimate on line {} is not finite", *series.non_finite_line);
-    const std::vector<double> estimates = in_neutral_order(series.estimates);
-    for (Estimate& estimate : out) estimate.value = estimates[first++];
+  Replicates draw(std::uint64_t samples, std::uint64_t /*first*/, std::uint64_t count) override {
+    if (const auto line = cell_.by_samples.at(samples).non_finite_line)
+      throw NonFinite("the estimate on line {} is not finite", *line);
+    TableSeries series = in_neutral_order(cell_.by_samples.at(samples));
+    std::vector<Estimate> estimates(count);
+    std::ranges::transform(series.estimates, estimates.begin(), [](double value) { return Estimate{value}; });
+    Replicates replicates(samples, std::move(estimates));
+    replicates.seconds = std::move(series.seconds);
+    replicates.stated_errors = std::move(series.standard_errors);
+    replicates.stated_tolerances = std::move(series.tolerances);
+    return replicates;
   }
 
  private:
@@ -113,36 +148,26 @@ double bias_of_printing(const TableCell& cell, const std::optional<Reference>& r
 CellResult analyze_cell(TableCell& cell, CellFacts facts) {
   group_by_tolerance(cell);
   const std::size_t sizes = cell.by_samples.size();
-  const std::size_t cells_in_table = facts.cells_in_suite;
   thin_out_sizes(cell);
-  std::vector<std::vector<double>> seconds;
-  for (auto& [samples, series] : cell.by_samples) {
+  bool has_zero_time = false;
+  for (const auto& [samples, series] : cell.by_samples) {
     facts.sizes.push_back({samples, series.estimates.size(), series.estimates.size()});
-    seconds.push_back(std::move(series.seconds));
-  }
-  TableReplicates source(cell);
-  CellResult result = judge_cell(draw_evidence(std::move(facts), source));
-  add_times(result, seconds);
-  warn_of_identical_rows(result);
-  check_stated_errors(result, cell, cells_in_table);
-  if (result.verdict == Verdict::no_bias_found && result.measurements.back().replicates == 1) {
-    result.warnings.push_back({"few-replicates",
-                               "with one run a size, bias is tested but there is no variance and no rank; "
-                               "for those, make 64 runs at each size"});
+    has_zero_time |= std::ranges::count(series.seconds, 0.0) > 0;
   }
   if (cell.by_samples.size() < sizes) {
-    result.warnings.push_back(
+    facts.warnings.push_back(
         {"many-sizes",
          fmt::format("only {} of the {} sizes were judged, evenly spaced; log fewer steps, or give "
                      "runs that share a budget the same samples",
                      cell.by_samples.size(), sizes)});
   }
-  if (std::ranges::any_of(seconds, [](const auto& times) { return std::ranges::count(times, 0.0) > 0; })) {
-    result.warnings.push_back({"coarse-clock",
-                               "times of 0 seconds were left out, so the others run high; use a finer clock, "
-                               "or write more digits"});
+  if (has_zero_time) {
+    facts.warnings.push_back({"coarse-clock",
+                              "times of 0 seconds were left out, so the others run high; use a finer clock, "
+                              "or write more digits"});
   }
-  return result;
+  TableReplicates source(cell);
+  return judge_cell(draw_evidence(std::move(facts), source));
 }
 
 /// The name without what retyping may change: letter case, spaces of either kind, a final full stop, and
@@ -208,7 +233,7 @@ Results analyze_table(EstimateTable table, const AnalysisOptions& options) {
                     .estimator = cell.estimator,
                     .sampler = cell.sampler,
                     .expected_bias = expected[results.cells.size()],
-                    .target_errors = {1e-2, 1e-3, 1e-4},
+                    .target_errors = default_target_errors,
                     .cells_in_suite = table.cells.size()};
     if (const auto exact = table.exact.find(cell.integrand); exact != table.exact.end()) {
       // A table does not tell the integral of |f|, so errors about 0 are absolute.

@@ -1,34 +1,23 @@
-#include "varbench/suites/images/tile_tests.hpp"
+#include "varbench/suites/images/tile_differences.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
+#include "varbench/core/text/rounded.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"
 
 namespace varbench {
 namespace {
 
-int layers_tested(const TilePyramid& pyramid, const TileTest& test) {
-  return test.of_noise ? 1 : pyramid.layers();
+int layer_count(const TilePyramid& pyramid, Layers layers) {
+  return layers == Layers::noise ? 1 : pyramid.layers();
 }
 
-double level_of_one_tile(const TilePyramid& pyramid, const TileTest& test, const TileGrid& grid) {
-  return test.level /
-         static_cast<double>(pyramid.grids().size() * grid.size() * layers_tested(pyramid, test));
-}
-
-/// Welch's and Satterthwaite's degrees of freedom.
-double degrees_of_gap(const TileGap& gap, double replicates) {
-  const double error = std::hypot(gap.expected_error, gap.found_error);
-  if (error == 0) return replicates - 1;
-  return (replicates - 1) / (std::pow(gap.expected_error / error, 4) + std::pow(gap.found_error / error, 4));
-}
-
-std::string layer_name(const ImageShape& shape, const TileTest& test, int layer) {
-  if (test.of_noise) return "noise";
+std::string layer_name(const ImageShape& shape, Layers layers, int layer) {
+  if (layers == Layers::noise) return "noise";
   return layer == shape.channels || shape.channels == 1 ? "all" : channel_name(shape, layer);
 }
 
@@ -49,13 +38,17 @@ std::string tile_place(const ImageShape& shape, const TileDifference& tile) {
 
 std::string tile_change(const ImageShape& shape, const TileDifference& tile) {
   const Interval change = plus_or_minus(tile.found - tile.expected, tile.margin);
-  const double percent = 100 / std::abs(tile.expected);
+  const auto percent = [&](double part) {
+    return signed_text(100 * part / std::abs(tile.expected), 100 * tile.margin / std::abs(tile.expected)) +
+           "%";
+  };
   const bool names_channel = tile.channel != "all" && tile.channel != "noise";
   // A percentage of next to nothing would say little.
   return (std::abs(change.value) < 100 * std::abs(tile.expected)
-              ? fmt::format("{:+.3g}% (95%: {:+.3g}% to {:+.3g}%)", percent * change.value,
-                            percent * change.low, percent * change.high)
-              : fmt::format("{:.3g} in place of {:.3g}", tile.found, tile.expected)) +
+              ? fmt::format("{} (95%: {} to {})", percent(change.value), percent(change.low),
+                            percent(change.high))
+              : fmt::format("{} in place of {}", value_text(tile.found, tile.margin),
+                            value_text(tile.expected, tile.margin))) +
          (names_channel                                 ? " in channel " + tile.channel
           : tile.channel == "all" && shape.channels > 1 ? " in the mean of the channels"
                                                         : "") +
@@ -64,46 +57,41 @@ std::string tile_change(const ImageShape& shape, const TileDifference& tile) {
 
 }  // namespace
 
-std::vector<TileDifference> differing_tiles(const TilePyramid& pyramid, const TileTest& test,
-                                            const std::function<TileGap(int layer, int tile)>& gap_at) {
+double level_of_one_tile(const TilePyramid& pyramid, Layers layers, const TileGrid& grid, double level) {
+  return level / static_cast<double>(pyramid.grids().size() * grid.size() * layer_count(pyramid, layers));
+}
+
+std::vector<TileDifference> differing_tiles(const TilePyramid& pyramid, Layers layers, double level,
+                                            const ValueTest& test) {
   std::vector<TileDifference> differences;
   for (const TileGrid& grid : pyramid.grids()) {
-    const double level = level_of_one_tile(pyramid, test, grid);
-    const double least_quantile = student_quantile(level, 2 * (test.replicates - 1));
+    const double own_level = level_of_one_tile(pyramid, layers, grid, level);
     for (int tile = grid.first; tile < grid.end(); ++tile) {
       const auto [x, y, width, height] = pyramid.tile(tile);
-      TileDifference clearest{test.samples, x, y, width, height};
-      for (int layer = 0; layer < layers_tested(pyramid, test); ++layer) {
-        const TileGap gap = gap_at(layer, tile);
-        const double excess = std::abs(gap.found - gap.expected) - gap.allowed;
-        const double spread = std::hypot(gap.expected_error, gap.found_error);
-        // Two small groups of equal values prove little, so one replicate counts as lying with the other
-        // side.
-        const double error = std::max(spread, excess / test.replicates);
-        if (!(excess > least_quantile * error)) continue;
-        const double degrees = degrees_of_gap(gap, test.replicates);
-        const double strength = excess / (student_quantile(level, degrees) * error);
-        if (strength <= clearest.strength) continue;
-        clearest.channel = layer_name(pyramid.shape(), test, layer);
-        clearest.expected = gap.expected;
-        clearest.found = gap.found;
-        clearest.margin = student_quantile(interval_level, degrees) * spread;
-        clearest.strength = strength;
+      std::optional<TileDifference> clearest;
+      for (int layer = 0; layer < layer_count(pyramid, layers); ++layer) {
+        const std::optional<Difference> found = test(layer * pyramid.tiles() + tile, own_level);
+        if (!found || (clearest && found->strength(own_level) <= clearest->strength)) continue;
+        clearest = {.samples = found->samples,
+                    .x = x,
+                    .y = y,
+                    .width = width,
+                    .height = height,
+                    .channel = layer_name(pyramid.shape(), layers, layer),
+                    .expected = found->expected,
+                    .found = found->found,
+                    .margin = found->noise(interval_level),
+                    .strength = found->strength(own_level)};
       }
-      if (clearest.strength > 1) differences.push_back(std::move(clearest));
+      if (clearest) differences.push_back(std::move(*clearest));
     }
   }
   return differences;
 }
 
-double visible_tile_errors(const TilePyramid& pyramid, const TileTest& test) {
-  const double degrees = 2 * (test.replicates - 1);
-  return student_quantile(level_of_one_tile(pyramid, test, pyramid.grids().front()), degrees) +
-         student_quantile(2 * interval_level, degrees);
-}
-
-double negligible_tile_gap(double expected, double found, double tolerance, double error_scale) {
-  return tolerance * std::max(std::abs(expected), std::abs(found)) + rounding_error(error_scale);
+double negligible_difference(const ImageShape& shape, double expected, double tolerance, double error_scale) {
+  return std::max(tolerance * (shape.is_number() ? error_scale : std::abs(expected)),
+                  rounding_error(error_scale));
 }
 
 std::string describe_differences(const ImageShape& shape, const std::vector<TileDifference>& differences) {

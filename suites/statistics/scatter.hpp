@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "varbench/suites/statistics/difference.hpp"
+
+// With a run or a few at each size, the noise shows only in how the estimates scatter from size to size.
+
+namespace varbench {
+
+/// From this many replicates on, a size tells its own noise well enough to do without the other sizes.
+inline constexpr double enough_replicates = 16;
+
+/// A value that is the mean of this many samples.
+struct SizeMean {
+  double samples = 0;
+  double value = 0;
+};
+
+struct Scatter {
+  /// The value with the most samples.
+  Mean last;
+  /// The same with a standard error from the median step, which a bias that sets in does not inflate.
+  Mean calm;
+  /// How far more events like a step that stands out could move it; 0 if none stands out.
+  double rare_events = 0;
+
+  /// What a gap must exceed besides its noise at this level. `may_be_tail` says that it lies towards 0 of the
+  /// yardstick, where one run of a heavy tail falls.
+  double allowance(double level, bool may_be_tail) const;
+};
+
+/// The sizes may be independent runs or snapshots of one, with a variance that falls as 1 / N. Empty if they
+/// are too few.
+std::optional<Scatter> scatter_of(std::vector<SizeMean> sizes);
+
+}  // namespace varbench

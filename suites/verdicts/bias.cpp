@@ -1,0 +1,212 @@
+// The rule for bias, whatever the source:
+//
+// 1. At each size, the mean of each value (one for a number, one for each tile of a picture or a list) is
+//    compared with its yardstick: the exact value or picture, or else the integrand's first program.
+// 2. The noise of their difference is Student's t times its standard error, at a level of 0.001 that is
+// shared
+//    among all cells, sizes and values; the margin is the tolerance plus the yardstick's own error.
+// 3. A difference within noise and margin is no bias, unless it is so many standard errors, with or without
+//    the most extreme replicate, that only a want of replicates or that one outlier has kept it there.
+// 4. Any other difference is a bias if it also exceeds the allowance for mass that the samples may have
+//    missed (unseen_events.hpp), and else leaves the cell inconclusive.
+// 5. Where the source can draw more, a difference that looks suspicious is decided on fresh replicates alone.
+
+#include "varbench/suites/verdicts/bias.hpp"
+
+#include <ranges>
+
+#include "varbench/suites/images/tile_differences.hpp"
+#include "varbench/suites/statistics/quantiles.hpp"
+#include "varbench/suites/statistics/scatter.hpp"
+#include "varbench/suites/statistics/tails.hpp"
+#include "varbench/suites/verdicts/unseen_events.hpp"
+
+namespace varbench {
+namespace {
+
+/// A bias of this many true standard errors never passes for noise, however poorly those are known.
+constexpr double gross_bias = 30;
+
+/// One side of a comparison.
+struct Side {
+  Mean all;
+  /// The same without the most extreme replicate.
+  Mean calm;
+  /// A bound on the error of an exact value that was computed.
+  double own_error = 0;
+  /// Where the mean was measured, so that mass may have been missed; null for an exact value.
+  const CellEvidence* cell = nullptr;
+  const SizeEvidence* size = nullptr;
+  std::optional<Scatter> scatter = {};
+
+  double allowance(int value, double gap, double level) const {
+    return cell != nullptr ? UnseenEvents(*cell, value).allowance(*size, gap, level, scatter) : 0;
+  }
+};
+
+Moments calm_moments(const Moments& all) {
+  return all.count < fewest_replicates ? all : without_outlier(all);
+}
+
+/// Replicates that missed a rare event understate their noise. It is at least what theory predicts, what the
+/// largest size implies, as noise falls at least as N^-1/2, and what a few departures from a constant add.
+double least_deviation(const CellEvidence& cell, const SizeEvidence& size, int value) {
+  const Replicates& largest = cell.largest();
+  const double predicted = size.predicted_variance.value_or(0);
+  double least = std::isfinite(predicted) ? std::sqrt(std::max(predicted, 0.0)) : 0;
+  if (size.samples < largest.samples && largest.size() >= fewest_replicates) {
+    const double growth = static_cast<double>(largest.samples) / static_cast<double>(size.samples);
+    least = std::max(least, without_outlier(largest.values[value]).deviation * std::sqrt(growth));
+  }
+  if (!has_rare_departures(cell)) return least;
+  const Moments& own = size.deciding().moments;
+  return std::max(least, std::abs(own.mean) / static_cast<double>(size.samples) *
+                             std::sqrt(events_probably_seen / own.count));
+}
+
+Side measured_side(const CellEvidence& cell, const SizeEvidence& size, int value) {
+  const Moments& moments = size.deciding().values[value];
+  const double least = least_deviation(cell, size, value);
+  const auto mean = [&](Moments some) {
+    some.deviation = std::max(some.deviation, least);
+    return cell.facts.deterministic ? Mean{some.mean} : mean_of(some);
+  };
+  return {mean(moments), mean(calm_moments(moments)), 0, &cell, &size};
+}
+
+/// The largest size, with the noise that the scatter of all sizes shows.
+std::optional<Side> scattered_side(const CellEvidence& cell, int value) {
+  const SizeEvidence& last = cell.sizes.back();
+  if (last.deciding().moments.count >= enough_replicates || cell.facts.deterministic) return {};
+  std::vector<SizeMean> means;
+  for (const SizeEvidence& size : cell.sizes) {
+    const Moments& own = size.deciding().values[value];
+    means.push_back({static_cast<double>(size.samples) * own.count, own.mean});
+  }
+  const std::optional<Scatter> scatter = scatter_of(std::move(means));
+  if (!scatter) return {};
+  Side side{scatter->last, scatter->calm, 0, &cell, &last, scatter};
+  // A bias makes the sizes scatter too, and then the method's own word on its error is the better one.
+  const std::vector<double>& stated = last.deciding().stated_errors;
+  if (!stated.empty() && std::ranges::all_of(stated, [](double error) { return error > 0; })) {
+    const Moments errors = moments_of(stated);
+    side.calm.standard_error =
+        std::min(scatter->calm.standard_error, errors.root_mean_square() / std::sqrt(errors.count));
+  }
+  return side;
+}
+
+Side yardstick_for(const CellEvidence& cell, const Replicates& replicates, int value) {
+  if (cell.first)
+    return measured_side(*cell.first, cell.first->sizes[cell.first->place_of(replicates.samples)], value);
+  if (!replicates.exact.empty()) return {replicates.exact[value], replicates.exact[value]};
+  const Reference& reference = *cell.facts.reference;
+  return {{reference.value}, {reference.value}, reference.error};
+}
+
+/// A standard error with few degrees of freedom may be several times too large, so the limit is lower there.
+bool is_gross(const Difference& difference) {
+  const double errors =
+      (gross_bias - surely_within) / (1 + surely_within / std::sqrt(2 * difference.degrees));
+  return std::abs(difference.gap()) > difference.margin + errors * difference.standard_error;
+}
+
+struct Comparison {
+  BiasOutcome outcome = BiasOutcome::within_noise;
+  Difference difference = {};
+};
+
+Comparison compare_sides(const Side& yardstick, const Side& own, int value, double tolerated, double level) {
+  const double margin = tolerated + yardstick.own_error;
+  const Difference all(yardstick.all, own.all, margin, own.size->samples);
+  const Difference calm(yardstick.calm, own.calm, margin, own.size->samples);
+  // An outlier on the far side only drowns the difference in noise: leaving it out narrows the gap.
+  const bool is_far = calm.gap() / all.gap() > 0 && calm.gap() / all.gap() < 1;
+  const Difference& tested =
+      is_far && calm.excludes_zero(level) && calm.strength(level) > all.strength(level) ? calm : all;
+  if (!tested.excludes_zero(level)) {
+    const bool is_hidden = is_gross(all) || is_gross(calm);
+    return {is_hidden ? BiasOutcome::unsure : BiasOutcome::within_noise, all};
+  }
+  // Each side's interval reaches further by its own allowance, and independent sides add in squares (the
+  // MOVER interval of Zou and Donner, 2008).
+  const auto reach = [&](const Side& side, double gap) {
+    const double error = (&tested == &calm ? side.calm : side.all).standard_error;
+    return (error > 0 ? tested.noise(level) * (error / tested.standard_error) : 0) +
+           side.allowance(value, gap, level);
+  };
+  const double half_width = margin + std::hypot(reach(own, -tested.gap()), reach(yardstick, tested.gap()));
+  return {std::abs(tested.gap()) > half_width ? BiasOutcome::biased : BiasOutcome::unsure, tested};
+}
+
+Comparison compare_value(const CellEvidence& cell, const SizeEvidence& size, int value, double scale,
+                         double level) {
+  const Side yardstick = yardstick_for(cell, size.deciding(), value);
+  const double tolerance =
+      std::max(cell.facts.bias_tolerance, cell.first ? cell.first->facts.bias_tolerance : 0);
+  const double tolerated =
+      negligible_difference(cell.facts.tiles.shape(), yardstick.all.value, tolerance, scale);
+  const bool is_largest = &size == &cell.sizes.back();
+  Comparison worst;
+  if (cell.facts.deterministic || size.deciding().size() >= (is_largest ? 2 : fewest_replicates))
+    worst = compare_sides(yardstick, measured_side(cell, size, value), value, tolerated, level);
+  if (const auto scattered = is_largest ? scattered_side(cell, value) : std::nullopt) {
+    const Comparison pooled = compare_sides(yardstick, *scattered, value, tolerated, level);
+    if (pooled.outcome > worst.outcome) worst = pooled;
+  }
+  return worst;
+}
+
+}  // namespace
+
+BiasFinding bias_at(const CellEvidence& evidence, const SizeEvidence& size, double level) {
+  const double scale = evidence.error_scale();
+  BiasFinding finding;
+  for (const BiasOutcome outcome : {BiasOutcome::unsure, BiasOutcome::biased}) {
+    std::vector<TileDifference> tiles =
+        differing_tiles(evidence.facts.tiles, Layers::values, level, [&](int value, double own_level) {
+          const Comparison found = compare_value(evidence, size, value, scale, own_level);
+          return found.outcome >= outcome ? std::optional(found.difference) : std::nullopt;
+        });
+    if (tiles.empty()) break;
+    finding = {outcome, std::move(tiles), &size};
+  }
+  return finding;
+}
+
+BiasFinding find_bias(const CellEvidence& evidence) {
+  const double level = evidence.level_per_size();
+  BiasFinding worst;
+  for (const SizeEvidence& size : std::views::reverse(evidence.sizes)) {
+    if (BiasFinding finding = bias_at(evidence, size, level); finding.outcome > worst.outcome)
+      worst = std::move(finding);
+    if (worst.outcome == BiasOutcome::biased) break;
+  }
+  return worst;
+}
+
+Difference difference_from_yardstick(const CellEvidence& evidence, const Replicates& replicates, int value) {
+  const Side yardstick = yardstick_for(evidence, replicates, value);
+  return {yardstick.all, mean_of(replicates.values[value]), yardstick.own_error, replicates.samples};
+}
+
+bool is_judged_by_scatter(const CellEvidence& evidence) {
+  return evidence.has_yardstick() && scattered_side(evidence, evidence.facts.tiles.whole());
+}
+
+double bias_ruled_out(const CellEvidence& evidence) {
+  const Replicates& largest = evidence.largest();
+  const int whole = evidence.facts.tiles.whole();
+  Difference difference = difference_from_yardstick(evidence, largest, whole);
+  if (evidence.facts.deterministic) return evidence.allowed_error();
+  if (const auto scattered = scattered_side(evidence, whole); scattered && largest.size() < fewest_replicates)
+    difference = {yardstick_for(evidence, largest, whole).all, scattered->all, difference.margin,
+                  largest.samples};
+  const UnseenEvents events(evidence, whole);
+  const double unseen =
+      events_probably_seen * std::max(events.mass_of_one(largest, 1), events.mass_of_one(largest, -1));
+  return std::max({std::abs(difference.gap()) + difference.noise(interval_level) + difference.margin, unseen,
+                   evidence.allowed_error()});
+}
+
+}  // namespace varbench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "varbench/suites/verdicts/cell_evidence.hpp"
+
+// Why replicates may not show a cell's error, whether or not they show a bias.
+
+namespace varbench {
+
+struct Doubt {
+  enum class Kind { dependent_runs, few_replicates, rarely_hit, heavy_tail, variance_missed, constant };
+
+  Kind kind;
+  /// The replicates that raised it.
+  const Replicates* replicates = nullptr;
+};
+
+/// Empty if the variance at the largest size can be trusted.
+std::optional<Doubt> find_doubt(const CellEvidence& evidence);
+
+/// Whether the tail at the largest size is so near to heavy that more replicates must decide.
+bool has_doubtful_tail(const CellEvidence& evidence);
+
+/// Counts the replicates in which any contribution was not 0.
+std::uint64_t replicates_hit(const Replicates& replicates);
+
+/// Whether at most sizes all runs gave one result other than 0. An exact method does so, and one that ignores
+/// its seed. Where we formed the contributions, we chose the seeds too.
+bool is_constant(const CellEvidence& evidence);
+
+/// Whether most of these runs gave one and the same result.
+bool has_ties(const Replicates& replicates);
+
+/// The standard deviations that two or more replicates cannot rule out. In a stratified set, one event that
+/// was not drawn can hold most of the variance.
+Interval plausible_deviation(const CellEvidence& evidence, const Replicates& replicates);
+
+}  // namespace varbench
