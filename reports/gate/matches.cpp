@@ -4,13 +4,18 @@
 #include <unordered_map>
 
 #include "varbench/suites/matrix/selection.hpp"
+#include "varbench/suites/statistics/replicates.hpp"
 
 namespace varbench {
 
 CellPair::CellPair(const CellResult& before, const CellResult& after) : before(before), after(after) {
+  const auto count = [](const Measurement& side) {
+    return is_deterministic(side) ? HUGE_VAL : static_cast<double>(side.replicates);
+  };
   for (const Measurement& old : before.measurements) {
     const auto match = std::ranges::find(after.measurements, old.samples, &Measurement::samples);
-    if (match != after.measurements.end()) sizes.push_back({old, *match});
+    if (match != after.measurements.end())
+      sizes.push_back({old, *match, std::min(count(old), count(*match))});
   }
 }
 

@@ -11,6 +11,9 @@ namespace varbench {
 struct SizePair {
   const Measurement& before;
   const Measurement& after;
+  /// Both sides count as having the replicates of the smaller one: with unequal numbers, skewed replicates
+  /// raise false alarms. A fixed point set is known as well as endless replicates would tell it.
+  double count = 0;
 };
 
 /// One cell's results in the baseline and in the current report.

@@ -1,8 +1,6 @@
 #include "varbench/reports/gate/size_evidence.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <iterator>
 #include <limits>
 #include <ranges>
 
@@ -14,16 +12,22 @@ namespace {
 /// The share of the significance level that the pooled test gets; the single sizes split the rest.
 constexpr double pooled_share = 0.8;
 
+void add_weighted(Difference& sum, double weight, const Difference& term) {
+  sum.expected += weight * term.expected;
+  sum.found += weight * term.found;
+  sum.margin += weight * term.margin;
+  sum.standard_error = std::hypot(sum.standard_error, weight * term.standard_error);
+}
+
 }  // namespace
 
-Evidence evidence_of_means(const Mean& before, const Mean& after, double count, double margin,
-                           std::uint64_t samples) {
-  Difference test(before, after, margin, samples);
-  const double error = test.standard_error;
-  const double excess = std::max(std::abs(test.gap()) - margin, 0.0);
+Evidence evidence_of(const Difference& difference, double count) {
+  const double excess = std::max(std::abs(difference.gap()) - difference.margin, 0.0);
+  Evidence evidence{difference, difference,
+                    std::hypot(difference.standard_error, excess / std::sqrt(2 * count))};
   // Two small groups of equal values prove little, so one replicate counts as lying with the other side.
-  test.standard_error = std::max(error, excess / count);
-  return {test, std::hypot(error, excess / std::sqrt(2 * count)), test.gap(), error};
+  evidence.test.standard_error = std::max(difference.standard_error, excess / count);
+  return evidence;
 }
 
 Evidence EvidenceBySize::pooled() const {
@@ -36,49 +40,49 @@ Evidence EvidenceBySize::pooled() const {
   double total = 0;
   for (const Evidence& size : sizes) total += std::pow(least / blur(size), 2);
   Evidence pooled;
-  // Variances in units of `least`. `carried` sums the smaller sizes' errors, each times its correlation.
-  double own = 0;
-  double shared = 0;
+  // In units of `least`. `carried` sums the smaller sizes' errors, each times its correlation with this one.
+  double variance = 0;
   double carried = 0;
   auto previous = static_cast<double>(sizes.front().test.samples);
   for (const Evidence& size : sizes) {
     const double weight = std::pow(least / blur(size), 2) / total;
-    pooled.test.expected += weight * size.test.expected;
-    pooled.test.found += weight * size.test.found;
-    pooled.test.margin += weight * size.test.margin;
-    pooled.change += weight * size.change;
-    pooled.change_error = std::hypot(pooled.change_error, weight * size.change_error);
+    add_weighted(pooled.shown, weight, size.shown);
+    add_weighted(pooled.test, weight, size.test);
     const auto samples = static_cast<double>(size.test.samples);
     const double error = weight * size.centred_error / least;
     carried *= dependence ? std::pow(std::exchange(previous, samples) / samples, *dependence) : 0;
-    own += error * error;
-    shared += 2 * error * carried;
+    variance += error * (error + 2 * carried);
     carried += error;
   }
-  pooled.centred_error = pooled.test.standard_error = least * std::sqrt(own + shared);
-  if (own > 0) pooled.change_error *= std::sqrt(1 + shared / own);
+  pooled.test.standard_error = least * std::sqrt(variance);
+  if (dependence)
+    pooled.shown.standard_error = std::max(pooled.shown.standard_error, pooled.test.standard_error);
   return pooled;
 }
 
 std::vector<Evidence> EvidenceBySize::significant(double level) const {
   std::vector<Evidence> found;
-  const bool can_pool = sizes.size() > 1;
-  const double single_level =
-      can_pool ? (1 - pooled_share) * level / static_cast<double>(sizes.size()) : level;
-  std::ranges::copy_if(std::views::reverse(sizes), std::back_inserter(found),
-                       [&](const Evidence& size) { return size.test.excludes_zero(single_level); });
-  if (!can_pool) return found;
-  if (const Evidence all = pooled(); all.test.excludes_zero(pooled_share * level)) {
-    // A mean over sizes that changed by different amounts would be true of none of them.
-    const bool alike = std::ranges::all_of(sizes, [&](const Evidence& size) {
-      return std::abs(size.change - all.change) <= normal_quantile(false_alarm_level) * size.change_error;
-    });
-    found.insert(alike ? found.begin() : found.end(), all);
-  }
+  const auto look_at = [&](const Evidence& evidence, double own_level) {
+    if (evidence.test.excludes_zero(own_level)) found.push_back(evidence);
+  };
+  const double share = sizes.size() > 1 ? pooled_share : 0;
+  if (share > 0) look_at(pooled(), share * level);
+  // A mean over sizes that changed by different amounts would be true of none of them, so it then comes last.
+  const auto differs = [&](const Evidence& size) {
+    return std::abs(size.shown.gap() - found.front().shown.gap()) > size.shown.noise(false_alarm_level);
+  };
+  const bool comes_last = !found.empty() && std::ranges::any_of(sizes, differs);
+  for (const Evidence& size : std::views::reverse(sizes))
+    look_at(size, (1 - share) * level / static_cast<double>(sizes.size()));
+  if (comes_last) std::ranges::rotate(found, found.begin() + 1);
+  // So few replicates seldom reach the levels above, and so this test need not share theirs.
+  if (scattered) look_at({*scattered, *scattered}, level);
   return found;
 }
 
-double visible_gap(const Difference& test, double level) {
+std::optional<double> EvidenceBySize::visible(double level) const {
+  if (!scattered && sizes.empty()) return {};
+  const Difference test = scattered ? *scattered : pooled().test;
   return test.noise(pooled_share * level) + test.noise(2 * interval_level) + test.margin;
 }
 

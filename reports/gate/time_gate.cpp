@@ -3,26 +3,9 @@
 #include <cmath>
 
 #include "varbench/core/error.hpp"
+#include "varbench/suites/statistics/intervals.hpp"
 
 namespace varbench {
-namespace {
-
-/// The log of a ratio of times, and how far below and above it the truth may lie.
-struct LogRatio {
-  double value = 0;
-  double below = 0;
-  double above = 0;
-
-  void add(const Interval& numerator, const Interval& denominator, double weight) {
-    value += weight * std::log(numerator.value / denominator.value);
-    below = std::hypot(below, weight * std::log(numerator.value / numerator.low),
-                       weight * std::log(denominator.high / denominator.value));
-    above = std::hypot(above, weight * std::log(numerator.high / numerator.value),
-                       weight * std::log(denominator.value / denominator.low));
-  }
-};
-
-}  // namespace
 
 void require_comparable_times(const Context& baseline, const Context& today) {
   const char* remedy = "leave out --time, or make the baseline here with --update --time";
@@ -40,19 +23,21 @@ void require_comparable_times(const Context& baseline, const Context& today) {
 
 std::optional<Change> compare_times(const CellPair& pair, const Context& before, const Context& after,
                                     double tolerance) {
-  const auto is_timed = [](const SizePair& size) { return size.before.seconds && size.after.seconds; };
-  const auto timed = static_cast<double>(std::ranges::count_if(pair.sizes, is_timed));
-  if (timed == 0) return {};
-  LogRatio ratio;
-  ratio.add(*before.calibration_seconds, *after.calibration_seconds, 1);
+  Interval factors{1, 1, 1};
+  double timed = 0;
   for (const SizePair& size : pair.sizes) {
-    if (is_timed(size)) ratio.add(*size.after.seconds, *size.before.seconds, 1 / timed);
+    if (!size.before.seconds || !size.after.seconds) continue;
+    factors = product_of(factors, product_of(*size.after.seconds, reciprocal_of(*size.before.seconds)));
+    ++timed;
   }
-  const bool slower = ratio.value > 0;
-  if (std::abs(ratio.value) <= std::max(std::log1p(tolerance), slower ? ratio.below : ratio.above)) return {};
-  const Interval factor{std::exp(ratio.value), std::exp(ratio.value - ratio.below),
-                        std::exp(ratio.value + ratio.above)};
-  return Change{Aspect::time, slower, "time " + factor_text(factor)};
+  if (timed == 0) return {};
+  const Interval mean{std::pow(factors.value, 1 / timed), std::pow(factors.low, 1 / timed),
+                      std::pow(factors.high, 1 / timed)};
+  const Interval factor =
+      product_of(mean, product_of(*before.calibration_seconds, reciprocal_of(*after.calibration_seconds)));
+  if (std::abs(std::log(factor.value)) <= std::log1p(tolerance) || (factor.low <= 1 && factor.high >= 1))
+    return {};
+  return Change{Aspect::time, factor.value > 1, "time " + factor_text(factor)};
 }
 
 }  // namespace varbench

@@ -103,7 +103,8 @@ std::string describe_differences(const ImageShape& shape, const std::vector<Tile
     return std::pair(tile.strength >= most / 2,
                      sure_change / std::max(std::abs(tile.found), std::abs(tile.expected)));
   });
-  std::string text = fmt::format("{}, at N = {}", tile_change(shape, named), named.samples);
+  std::string text =
+      tile_change(shape, named) + (named.samples > 0 ? fmt::format(", at N = {}", named.samples) : "");
   const auto whole = std::ranges::find_if(differences, [&](const TileDifference& tile) {
     return tile.samples == named.samples && is_whole(shape, tile);
   });

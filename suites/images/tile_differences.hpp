@@ -13,6 +13,10 @@
 
 namespace varbench {
 
+inline Mean mean_over(double count, const TileLayer& layer, int tile) {
+  return mean_over(count, layer.mean[tile], layer.deviation[tile]);
+}
+
 /// The difference in one value, if it counts at this level.
 using ValueTest = std::function<std::optional<Difference>(int value, double level)>;
 

@@ -55,11 +55,6 @@ void draw_measured(CellEvidence& evidence, ReplicateSource& source) {
     evidence.sizes.push_back({size, draw_replicates(evidence, source, size.samples, 0, count)});
   }
   source.complete(evidence.facts);
-  const SizeEvidence& last = evidence.sizes.back();
-  const std::uint64_t used = last.measured.size();
-  const std::uint64_t count = as_available(last, used, replicates_for_tail(last.samples));
-  if (used >= fewest_replicates && count > used && has_doubtful_tail(evidence))
-    evidence.tail_sample = draw_replicates(evidence, source, last.samples, used, count);
 }
 
 /// Makes the first program the yardstick, if its own replicates can be trusted.
@@ -106,6 +101,7 @@ SamplesSeen samples_seen(const CellEvidence& evidence, const Replicates& replica
 /// Looks into each size that raises a suspicion of bias, until one shows it.
 void look_into_suspicions(CellEvidence& evidence, ReplicateSource& source, const FirstProgram* first) {
   const CellFacts& facts = evidence.facts;
+  if (has_doubtful_tail(evidence)) draw_confirmation(evidence, source, evidence.sizes.back());
   if (!evidence.has_yardstick() || facts.deterministic || (facts.expected_bias && find_doubt(evidence)))
     return;
   const double level = evidence.level_per_size();

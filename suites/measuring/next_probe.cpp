@@ -114,7 +114,7 @@ std::optional<Probe> next_probe(const CellFacts& facts, const CellResult& cell, 
   const ProbeChoice choice(facts, cell, history);
   // The targets fall, so the cheapest is served first.
   for (const double target : facts.target_errors) {
-    if (const auto probe = choice.towards(samples_to_target(cell, curve, target))) return probe;
+    if (const auto probe = choice.towards(curve.samples_to_target(target))) return probe;
   }
   return {};
 }

@@ -29,7 +29,7 @@ Interval counted_bias(const CellResult& cell, const Measurement& size) {
   // In a cell without a bias, a mean that is off by more than the tolerance has missed something.
   const double most = was_found || cell.expected_bias ? HUGE_VAL : negligible_bias(cell);
   const double confidence = was_found ? 1 : normal_quantile(false_alarm_level) / normal_95;
-  if (value <= confidence * (value - low)) return {.high = std::min(high, most)};
+  if (low > most || value <= confidence * (value - low)) return {.high = std::min(high, most)};
   return {std::min(value, most), std::min(low, most), std::min(high, most)};
 }
 

@@ -27,7 +27,8 @@ struct SamplesNeeded {
   bool bounded = true;
 };
 
-/// A cell's RMSE as a function of N, between its sizes and beyond them.
+/// The one error curve: a cell's RMSE as a function of N, between its sizes and beyond them, bias included.
+/// The cell must outlive it.
 class ErrorCurve {
  public:
   explicit ErrorCurve(const CellResult& cell);
@@ -36,46 +37,23 @@ class ErrorCurve {
   /// that, or the error does not fall.
   std::optional<SamplesNeeded> samples_to_reach(double error) const;
 
+  /// The same for an error relative to the cell's own scale. Empty too where it has none.
+  std::optional<SamplesNeeded> samples_to_target(double relative_error) const;
+
  private:
-  /// How the curve goes on above its largest size: from `start`, at a slope between `low` and `high`.
-  struct Onward {
-    CurvePoint start;
-    Interval slope;
-    /// Whether theory gives the slope and the sizes bear it out, so that the line holds between them too.
-    bool is_law = false;
-  };
-
-  static Onward onward_from(const CellResult& cell, std::span<const CurvePoint> points);
-
-  // These find the log of N at which the curve meets the log `y` of an error. `side` is 0 for the curve
-  // itself, and -1 or 1 for the lower or upper edge of its 95% band.
+  void continue_beyond(std::span<const CurvePoint> points);
+  /// The log of N at which the curve meets the log `y` of an error. `side` is 0 for the curve itself, and -1
+  /// or 1 for the lower or upper edge of its 95% band.
   double crossing(double y, int side) const;
-  double crossing_below(double y, int side) const;
-  double crossing_between(std::size_t below, double y, int side) const;
-  double crossing_above(double y, int side) const;
   /// The first point from which on all lie at or below `y`; past the last if there is none.
   std::size_t first_below(double y, int side) const;
 
+  const CellResult& cell_;
   std::vector<CurvePoint> points_;
-  Onward onward_;
-  /// The log of the smallest of the suite's own sizes.
-  double first_measured_ = 0;
-  /// The log of the smallest size that the estimator can run, if that is known.
-  std::optional<double> fewest_;
-  double log_rounding_;
-  /// A bias that has stopped falling, or 0.
+  /// Above the largest size, the curve is a bias that stays, and noise that falls from `start_` at `slope_`.
   Interval floor_;
-  bool is_bound_ = false;
-  bool is_conclusive_;
-  /// Whether the estimator failed at a size above those of the curve.
-  bool fails_above_;
+  CurvePoint start_;
+  Interval slope_;
 };
-
-/// What the cell's curve needs for a relative error. Empty too where the cell has no scale.
-std::optional<SamplesNeeded> samples_to_target(const CellResult& cell, const ErrorCurve& curve,
-                                               double relative_error);
-
-/// The entry for one target, without its time.
-TimeToError target_entry(double relative_error, const std::optional<SamplesNeeded>& needed);
 
 }  // namespace varbench

@@ -26,8 +26,6 @@ struct CurveLine {
   /// The 95% margin of the scatter about the line that the points' own margins do not explain, as in a bent
   /// or ragged curve.
   double roughness = 0;
-
-  double y_at(double x) const { return centre.y + slope * (x - centre.x); }
 };
 
 /// Least squares on at least one point, in rising order. Each weighs as much as it has replicates: weights

@@ -17,8 +17,13 @@ struct Mean {
   double degrees = HUGE_VAL;
 };
 
+/// The mean of `count` replicates with this standard deviation.
+inline Mean mean_over(double count, double mean, double deviation) {
+  return {mean, deviation / std::sqrt(count), count - 1};
+}
+
 inline Mean mean_of(const Moments& moments) {
-  return {moments.mean, moments.standard_error(), moments.count - 1};
+  return mean_over(moments.count, moments.mean, moments.deviation);
 }
 
 /// The interval of found - expected is gap +- (t * standard error + margin), with Student's t.

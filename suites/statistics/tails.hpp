@@ -32,25 +32,18 @@ inline std::uint64_t tail_length(std::uint64_t replicates, std::uint64_t most = 
 std::uint64_t replicates_for_tail(std::uint64_t samples);
 
 /// How far the replicates' extreme contributions lie from the typical estimate.
-class Tail {
- public:
-  /// `side` is 1 for contributions above the typical estimate, -1 for those below, and 0 for both. It keeps
-  /// `tail_length(R, most)` of them. The replicates must have contributions.
-  Tail(const Replicates& replicates, int side, std::uint64_t most = usual_tail_length);
-
-  std::uint64_t length() const { return half_distances_.size() - 1; }
-  /// Half the distance of the nearest contribution in the tail. Halved, no difference overflows.
-  double half_start() const { return half_distances_.back(); }
-
+struct Tail {
   /// Hill's estimate of the index with which the tail falls: 1/a where P(X > x) is x^-a, and near 0 for
   /// bounded contributions.
-  double index() const;
-  /// The factor by which that estimate may be off. Its relative standard error is 1 / sqrt(length).
-  double doubt() const { return 1 + surely_within / std::sqrt(static_cast<double>(length())); }
-
- private:
-  /// From the furthest on.
-  std::vector<double> half_distances_;
+  double index = 0;
+  /// The factor by which that estimate may be off.
+  double doubt = 1;
+  /// Half the distance at which the tail starts. Halved, no difference overflows.
+  double half_start = 0;
 };
+
+/// `side` is 1 for contributions above the typical estimate, -1 for those below, and 0 for both. The tail
+/// holds `tail_length(R, most)` of them. The replicates must have contributions.
+Tail tail_of(const Replicates& replicates, int side, std::uint64_t most = usual_tail_length);
 
 }  // namespace varbench

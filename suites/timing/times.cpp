@@ -116,7 +116,7 @@ void add_times(CellResult& cell, std::span<const std::vector<double>> seconds) {
   const ErrorCurve errors(cell);
   const TimeCurve times(cell);
   for (TimeToError& target : cell.time_to_error) {
-    const auto needed = samples_to_target(cell, errors, target.relative_error);
+    const auto needed = errors.samples_to_target(target.relative_error);
     if (!needed) continue;
     target.seconds = times.seconds_for(needed->samples);
     if (target.seconds && !needed->bounded) target.seconds->high = seconds_without_bound;

@@ -2,9 +2,8 @@
 //
 // 1. At each size, the mean of each value (one for a number, one for each tile of a picture or a list) is
 //    compared with its yardstick: the exact value or picture, or else the integrand's first program.
-// 2. The noise of their difference is Student's t times its standard error, at a level of 0.001 that is
-// shared
-//    among all cells, sizes and values; the margin is the tolerance plus the yardstick's own error.
+// 2. The noise of their difference is Student's t times its standard error, at a level of 0.001 shared among
+//    all cells, sizes and values; the margin is the tolerance plus the yardstick's own error.
 // 3. A difference within noise and margin is no bias, unless it is so many standard errors, with or without
 //    the most extreme replicate, that only a want of replicates or that one outlier has kept it there.
 // 4. Any other difference is a bias if it also exceeds the allowance for mass that the samples may have

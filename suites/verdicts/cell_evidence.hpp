@@ -15,7 +15,8 @@ namespace varbench {
 struct SizeEvidence : CellSize {
   /// The replicates that the report describes.
   Replicates measured;
-  /// Drawn if `measured` raised a suspicion of bias: replicates that had no part in raising it.
+  /// Drawn if `measured` raised a suspicion, of bias or of a heavy tail: replicates that had no part in
+  /// raising it.
   std::optional<Replicates> confirmation = {};
   /// The mass in peaks that the deciding replicates may have missed.
   MissedMass missed = {};
@@ -27,8 +28,6 @@ struct CellEvidence {
   CellFacts facts;
   /// One for each of the facts' sizes; none after a failure.
   std::vector<SizeEvidence> sizes = {};
-  /// More replicates at the largest size, if the measured ones were too few to tell their tail.
-  std::optional<Replicates> tail_sample = {};
   /// The extremes of all contributions drawn, at any size but those of probes.
   double lowest_contribution = Estimate().lowest_contribution;
   double highest_contribution = Estimate().highest_contribution;

@@ -38,7 +38,7 @@ bool is_rarely_hit(const Replicates& replicates) {
 }
 
 double tail_index_of(const CellEvidence& evidence, const Replicates& replicates) {
-  return replicates.has_contributions() && !departs_little(evidence) ? Tail(replicates, 0).index() : 0;
+  return replicates.has_contributions() && !departs_little(evidence) ? tail_of(replicates, 0).index : 0;
 }
 
 /// Whether theory, or the confirmation, knows of over twice the deviation that the largest size allows for.
@@ -59,7 +59,7 @@ std::optional<Doubt> find_doubt(const CellEvidence& evidence) {
     }
   }
   const Replicates& largest = evidence.largest();
-  const Replicates& most = evidence.tail_sample ? *evidence.tail_sample : largest;
+  const Replicates& most = evidence.sizes.back().deciding();
   const bool is_fixed = evidence.facts.deterministic && evidence.facts.reference;
   const bool has_few = largest.size() < fewest_replicates;
   if (has_few && !is_fixed && !is_judged_by_scatter(evidence)) return Doubt{Kind::few_replicates, &largest};
@@ -76,7 +76,8 @@ std::optional<Doubt> find_doubt(const CellEvidence& evidence) {
 bool has_doubtful_tail(const CellEvidence& evidence) {
   // On few replicates, the index can come out at a third of its true value.
   const Replicates& largest = evidence.largest();
-  return !evidence.is_exact(largest) && !is_rarely_hit(largest) &&
+  return largest.size() >= fewest_replicates && largest.size() < replicates_for_tail(largest.samples) &&
+         !evidence.is_exact(largest) && !is_rarely_hit(largest) &&
          tail_index_of(evidence, largest) > heavy_tail_index / 2;
 }
 

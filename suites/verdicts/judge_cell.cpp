@@ -122,8 +122,14 @@ void add_targets(CellResult& cell, const CellEvidence& evidence) {
   cell.findings.probe_failed = evidence.probe_failure.has_value();
   const ErrorCurve curve(cell);
   cell.time_to_error.clear();
-  for (const double target : evidence.facts.target_errors)
-    cell.time_to_error.push_back(target_entry(target, samples_to_target(cell, curve, target)));
+  for (const double target : evidence.facts.target_errors) {
+    TimeToError& entry = cell.time_to_error.emplace_back(TimeToError{target});
+    if (const auto needed = curve.samples_to_target(target)) {
+      const auto [value, low, high] = needed->samples;
+      entry = {
+          target, value, low, needed->bounded ? std::optional(high) : std::nullopt, {}, needed->extrapolated};
+    }
+  }
 }
 
 CellResult judge_cell(const CellEvidence& evidence) {

@@ -66,7 +66,7 @@ double UnseenEvents::mass_of_one(const Replicates& replicates, int side) const {
   // In a stratified set, an event moves a contribution from one end of f's usual range past the other.
   const double extreme = side > 0 ? evidence_.highest_contribution : evidence_.lowest_contribution;
   const double range = std::abs(extreme / samples - replicates.moments.mean / samples) +
-                       Tail(replicates, -side).half_start() / samples * 2;
+                       tail_of(replicates, -side).half_start / samples * 2;
   // Departures from a constant that were not drawn may go all the way to 0.
   return std::max(range, departs_rarely_ ? std::abs(replicates.moments.mean) / samples : 0);
 }
@@ -89,14 +89,14 @@ double UnseenEvents::mass_beyond_tail(const Replicates& replicates, int side) co
   const bool ends_at_zero =
       side > 0 ? evidence_.highest_contribution <= 0 : evidence_.lowest_contribution >= 0;
   if (!replicates.has_contributions() || replicates.size() < fewest_replicates || ends_at_zero) return 0;
-  const Tail top(replicates, side);
-  if (top.index() <= heavy_tail_index) return 0;
-  const Tail whole(replicates, side, replicates.size());
+  const Tail top = tail_of(replicates, side);
+  if (top.index <= heavy_tail_index) return 0;
+  const Tail whole = tail_of(replicates, side, replicates.size());
   // An index that is plainly above 1 cannot last in a finite integral, so it belongs to the flank of a peak.
-  if (top.index() > top.doubt() || whole.index() > whole.doubt()) return HUGE_VAL;
-  const double index = std::max(top.index(), whole.index() * whole.doubt());
-  const Tail surely_reached(replicates, side, static_cast<std::uint64_t>(events_surely_seen));
-  const double height = 2 * surely_reached.half_start() / static_cast<double>(replicates.samples);
+  if (top.index > top.doubt || whole.index > whole.doubt) return HUGE_VAL;
+  const double index = std::max(top.index, whole.index * whole.doubt);
+  const Tail surely_reached = tail_of(replicates, side, static_cast<std::uint64_t>(events_surely_seen));
+  const double height = 2 * surely_reached.half_start / static_cast<double>(replicates.samples);
   return events_surely_seen * height / replicates.moments.count / std::max(1 - index, 1 / most_factors_of_e);
 }
 

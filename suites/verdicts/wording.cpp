@@ -80,7 +80,7 @@ Warning word_doubt(const Doubt& doubt, const CellFacts& facts) {
       return {"heavy-tail",
               fmt::format("a few huge contributions dominate (tail index {:.2f}; above {} the variance is "
                           "infinite or not yet seen); use a technique whose pdf follows the peaks of f",
-                          Tail(runs, 0).index(), heavy_tail_index)};
+                          tail_of(runs, 0).index, heavy_tail_index)};
     case variance_missed:
       break;
   }

@@ -27,7 +27,7 @@ def tile_text(tile: Json) -> str:
     channel = {"all": "The mean", "noise": "The noise"}.get(tile["channel"], tile["channel"])
     return (f"{channel} in {tile['width']} × {tile['height']} pixels "
             f"from ({tile['x']}, {tile['y']}), "
-            f"at N = {tile['samples']}: {tile['expected']:.10g} expected, {tile['found']:.10g} found")
+            f"at N = {tile['samples'] or 'any'}: {tile['expected']:.10g} expected, {tile['found']:.10g} found")
 
 
 def render_views(integrand: Integrand, gate: Json | None) -> list[Json]:
