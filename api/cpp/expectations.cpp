@@ -15,7 +15,7 @@ std::optional<Expectation> unmet_for_want_of_verdict(const CellResult& cell) {
 
 Expectation expect_unbiased(const CellResult& cell) {
   if (const auto unmet = unmet_for_want_of_verdict(cell)) return *unmet;
-  if (cell.verdict == Verdict::biased) return {false, "whose bias was confirmed on fresh replicates"};
+  if (cell.verdict == Verdict::biased) return {false, "which is biased"};
   if (cell.verdict == Verdict::no_reference) return {false, "which has no reference to be compared with"};
   return {true};
 }

@@ -111,7 +111,8 @@ def test_a_suspected_bias_that_is_expected_keeps_its_rank(varbench):
     rows = [(16, 1 + 0.01 * (value - NOISE.mean() + 6 * NOISE.std(ddof=1) / 32**0.5)) for value in NOISE]
     for arguments, rank in [([], ""), (["--expected-bias", "*"], "1")]:
         [cell] = analyzed(varbench, table(rows), "--exact", 1, *arguments)
-        assert (cell["verdict"], shown(varbench, "--target", 0.1)["outside"]["rank"]) == ("inconclusive", rank)
+        assert cell["verdict"] == "inconclusive"
+        assert shown(varbench, "--target", 0.1)["outside"]["rank"] == rank
 
 
 def test_a_ratio_needs_two_cells_that_can_be_trusted(varbench):
