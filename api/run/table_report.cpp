@@ -7,9 +7,8 @@
 
 namespace varbench {
 
-TableReport report_on_table(std::string_view text, TableLayout layout, const AnalysisOptions& options,
+TableReport report_on_table(std::string_view text, const TableLayout& layout, const AnalysisOptions& options,
                             std::string command) {
-  layout.has_exact = options.exact.has_value();
   EstimateTable table = parse_estimate_table(text, layout);
   TableReport result{.report = {.context = current_context(std::move(command))},
                      .account = fmt::format("estimates read: {}", table.rows)};

@@ -18,7 +18,7 @@ struct TableReport {
 /// The one way from a table of estimates to a report, which every front end takes. One that has arrays writes
 /// them as CSV, which loses no digit. `command` goes into the report's context. An InputError names the line
 /// at fault.
-TableReport report_on_table(std::string_view text, TableLayout layout, const AnalysisOptions& options,
+TableReport report_on_table(std::string_view text, const TableLayout& layout, const AnalysisOptions& options,
                             std::string command = {});
 
 }  // namespace varbench

@@ -13,6 +13,8 @@
 namespace varbench {
 
 inline constexpr std::string_view utf8_byte_order_mark = "\xEF\xBB\xBF";
+/// The start of a zip archive, which workbooks and NumPy's .npz files are.
+inline constexpr std::string_view zip_magic = "PK\x03\x04";
 
 /// How a text parts its fields.
 struct Dialect {

@@ -25,12 +25,19 @@ TEST(TextPoints, ReadsFilesAsPeopleSaveThem) {
            "2\n3\nx y\n0,5 0,25\n0 1\n0,125 0,75\n",
            "0,5\t0,25\n0\t1\n1,25E-01\t0,75\n",
            "\"0,5\",\"0,25\"\n\"0\",\"1\"\n\"0,125\",\"0,75\"\n",
+           // R's write.csv, write.csv2 and write.table, then pandas, and a spreadsheet's empty first column.
+           "\"\",\"V1\",\"V2\"\n\"1\",0.5,0.25\n\"2\",0,1\n\"3\",0.125,0.75\n",
+           "\"\";\"axis 1\";\"axis 2\"\r\n\"1\";0,5;0,25\r\n\"2\";0;1\r\n\"3\";0,125;0,75\r\n",
+           "\"V1\" \"V2\"\n\"1\" 0.5 0.25\n\"2\" 0 1\n\"3\" 0.125 0.75\n",
+           ",x,y\n0,0.5,0.25\n1,0,1\n2,0.125,0.75\n",
+           ",x,y\n,0.5,0.25\n,0,1\n,0.125,0.75\n",
        }) {
     const PointTable table = parse_text_points(text);
     EXPECT_THAT((std::array{table.sets, table.size, table.dimension}), ElementsAre(1, 3, 2)) << text;
     EXPECT_THAT(table.coordinates, ElementsAre(0.5, 0.25, 0, 1, 0.125, 0.75)) << text;
   }
   EXPECT_THAT(parse_text_points("0,5\n0,25\n").coordinates, ElementsAre(0.5, 0.25));
+  EXPECT_THAT(parse_text_points("\"\",\"x\"\n\"1\",0.5\n\"2\",1\n").coordinates, ElementsAre(0.5, 1));
   EXPECT_EQ(parse_text_points("0,0\n0.5,0.5\n").dimension, 2);
   EXPECT_EQ(parse_text_points("#\n0.1\n0.2\n# next\n#\n0.3\n0.4\n").sets, 2);
   EXPECT_EQ(parse_text_points("2\n0.1\n1\n2\n0.3\n0.4\n").sets, 2);
@@ -56,6 +63,7 @@ TEST(TextPoints, NamesTheLineAndTheCause) {
   refused("2\n0.1\n0.2\n2\n", "line 4 gives the count 2, but 0 points");
   refused("512 300\n17 4\n", "line 2: 17 is outside");
   refused("0.5\n2\n0.5\n", "line 2: 2 is outside");
+  refused("PK\x03\x04", "numpy.load('points.npz')");
   refused("0,1\n0.5,0.5\n", "line 1: '0,1' could be a point or");
   refused("0.1\n0.2\n#\n0.3\n", "line 4: set 2 ends with 1 points and set 1 has 2");
   refused({"\xFF\xFE"

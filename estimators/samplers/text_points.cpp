@@ -59,6 +59,10 @@ bool is_point_count(PointFields fields) {
          std::ranges::any_of(fields, [](std::string_view field) { return field_as_number(field) > 1; });
 }
 
+bool starts_with_empty_field(std::string_view line) {
+  return line.starts_with(R"("")") || line.starts_with(',') || line.starts_with(';');
+}
+
 class TextPointReader {
  public:
   void read(const DelimitedText& row) {
@@ -66,9 +70,13 @@ class TextPointReader {
       if (row.has_comment()) end_set();
       return;
     }
+    if (starts_with_row_name(row)) return add_point(row.fields().subspan(1));
     if ((table_.dimension == 0 || has_counts_) && is_point_count(row.fields()) && read_counts(row)) return;
     if (table_.dimension == 0) {
-      if (is_point_heading(row.fields())) return;
+      if (is_point_heading(row.fields())) {
+        heading_ = visible_part(row.bare_text());
+        return;
+      }
       if (row.bare_text() == "0,1") {
         throw InputError(
             "'0,1' could be a point or the names that pandas gives columns; write 0.0,1.0 or delete the "
@@ -86,6 +94,16 @@ class TextPointReader {
   }
 
  private:
+  /// R and pandas start each row with its number. They leave that column's heading empty, but for R's
+  /// write.table, which leaves it out and quotes the numbers.
+  bool starts_with_row_name(const DelimitedText& row) const {
+    const std::string_view line = visible_part(row.bare_text());
+    const bool is_quoted_alone = line.starts_with('"') && std::ranges::count(line, '"') == 2;
+    const bool has_empty_heading = starts_with_empty_field(heading_) && !starts_with_empty_field(line);
+    return !heading_.empty() && (has_empty_heading || is_quoted_alone) && row.fields().size() > 1 &&
+           row.fields().front().find_first_not_of("0123456789") == std::string_view::npos;
+  }
+
   /// Counts start a set. Past two, they are more likely points outside the unit cube, and are left to fail as
   /// such.
   bool read_counts(const DelimitedText& row) {
@@ -143,6 +161,8 @@ class TextPointReader {
   }
 
   PointTable table_;
+  /// The last line of words above the first point.
+  std::string heading_;
   std::size_t points_in_set_ = 0;
   /// What the file says of the set that is being read: its size, and perhaps its dimension.
   std::vector<double> counts_;
@@ -153,10 +173,13 @@ class TextPointReader {
 }  // namespace
 
 PointTable parse_text_points(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) {
+  if (text.starts_with(zip_magic)) {
     throw InputError(
-        "this is neither UTF-8 text nor a .npy file; save it as one of them, not as UTF-16 or .npz");
+        "this is a workbook or .npz; save it as text or .npy. For .npz, that is "
+        "numpy.save('points.npy', numpy.load('points.npz')['arr_0']), with your array's name for arr_0");
   }
+  if (text.find('\0') != std::string_view::npos)
+    throw InputError("this is neither UTF-8 text nor a .npy file; save it as one of them, not as UTF-16");
   Dialect dialect{.max_fields = max_point_file_coordinates};
   dialect.decimal_commas = !has_decimal_points({text, dialect});
   DelimitedText rows(text, dialect);

@@ -47,37 +47,39 @@ int analyze_and_report(const Arguments& arguments, const Registries& /*registrie
 }  // namespace
 
 Command analyze_command() {
-  return {.name = "analyze",
-          .summary = "Make a report from the estimates or the renders that another program wrote",
-          .parameters = {{.name = "FILE",
-                          .help = "Renders (.exr, .pfm, .npy), or one CSV or TSV: samples, estimate, and "
-                                  "optionally integrand, estimator, "
-                                  "sampler, seconds, exact, stderr, tolerance",
-                          .required = true,
-                          .repeated = true},
-                         {"--samples", "N", "For images: the samples in a pixel"},
-                         {"--reference", "IMAGE", "For images: a long render to test them against"},
-                         {.name = "--column",
-                          .value = "FIELD=HEADING",
-                          .help = "Read a field from a column with another heading, as in samples=n",
-                          .repeated = true},
-                         {.name = "--expected-bias",
-                          .value = "GLOB",
-                          .help = "Estimators, samplers or cells that are biased by design",
-                          .repeated = true},
-                         {"--exact", "VALUE", "The true value, as a number or a formula such as pi/4"},
-                         {"--exact-error", "X", "How far off the exact values may be (0)"},
-                         {"--bias-tolerance", "X",
-                          "The relative bias that counts as none (1e-13; code in float wants 1e-6)"},
-                         {.name = "--ignore",
-                          .value = "COLUMN",
-                          .help = "Pool rows that differ in this column",
-                          .repeated = true},
-                         {"-o,--output", "FILE",
-                          "The report; - is stdout (default: FILE.report.json, or renders.report.json)"},
-                         strict_parameter(),
-                         force_parameter()},
-          .run = analyze_and_report};
+  return {
+      .name = "analyze",
+      .summary = "Make a report from the estimates or the renders that another program wrote",
+      .parameters =
+          {{.name = "FILE",
+            .help = "Renders (.exr, .pfm, .npy), or one table in CSV, TSV or JSON: samples, estimate, and "
+                    "optionally integrand, estimator, "
+                    "sampler, seconds, exact, stderr, tolerance",
+            .required = true,
+            .repeated = true},
+           {"--samples", "N", "For images: the samples in a pixel"},
+           {"--reference", "IMAGE", "For images: a long render to test them against"},
+           {.name = "--column",
+            .value = "FIELD=COLUMN",
+            .help = "Read a field from the column with this heading or number, as in samples=n or estimate=2",
+            .repeated = true},
+           {.name = "--expected-bias",
+            .value = "GLOB",
+            .help = "Estimators, samplers or cells that are biased by design",
+            .repeated = true},
+           {"--exact", "VALUE", "The true value, as a number or a formula such as pi/4"},
+           {"--exact-error", "X", "How far off the exact values may be (0)"},
+           {"--bias-tolerance", "X",
+            "The relative bias that counts as none (1e-13; code in float wants 1e-6)"},
+           {.name = "--ignore",
+            .value = "COLUMN",
+            .help = "Pool rows that differ in this column",
+            .repeated = true},
+           {"-o,--output", "FILE",
+            "The report; - is stdout (default: FILE.report.json, or renders.report.json)"},
+           strict_parameter(),
+           force_parameter()},
+      .run = analyze_and_report};
 }
 
 }  // namespace varbench

@@ -27,17 +27,37 @@ def one_run_a_size(seed, mean=2.0, progressive=False, sizes=SIZES):
     return rows
 
 
-def test_the_message_leads_to_the_right_command(varbench):
+def test_methods_side_by_side_are_chosen_from_the_listed_columns(varbench):
     pairs = zip(one_run_a_size(1), one_run_a_size(2, mean=1.66))
     rows = [(wide[0], wide[1], abs(wide[1] - 2), narrow[1], 2) for wide, narrow in pairs]
     varbench.write("t.csv", csv(rows, "Num Points,Wide Area,Wide Error,Narrow's Area,True Area"))
-    options = shlex.split(varbench.refuses("analyze", "t.csv").splitlines()[-1])
+    assert re.search(r"\n +4 +Narrow's Area +1\.", varbench.refuses("analyze", "t.csv"))
+    options = ["--column", "samples=num points", "--column", "estimate=Wide Area", "--column", "estimate=4",
+               "--column", "exact=True Area"]
     varbench("analyze", "t.csv", *options, status=1)
     assert {cell["estimator"]: cell["verdict"] for cell in varbench.read("t.report.json")["cells"]} == {
         "Wide Area": "no-bias-found", "Narrow's Area": "biased"}
     varbench("analyze", "t.csv", *options, "--expected-bias", "Narrow*")
     assert [cell["expected_bias"] for cell in varbench.read("t.report.json")["cells"]] == [False, True]
     assert "'Thin*' matches no" in varbench.refuses("analyze", "t.csv", *options, "--expected-bias", "Thin*")
+
+
+def test_each_remedy_for_a_column_that_differs_can_be_pasted(varbench):
+    varbench.write("t.csv", csv([(f"AA{number}", samples, number) for number in range(100, 105)
+                                 for samples in (1000, 10000)], "The contract,samples,estimate"))
+    remedies = [shlex.split(line.partition(", add ")[2])
+                for line in varbench.refuses("analyze", "t.csv").splitlines()[1:]]
+    for options, cells in zip(remedies, [5, 5, 1], strict=True):
+        varbench("analyze", "t.csv", *options)
+        assert len(varbench.read("t.report.json")["cells"]) == cells
+
+
+def test_json_and_a_table_without_a_header_give_the_cells_of_csv(varbench):
+    rows = [row[:2] for row in one_run_a_size(1)]
+    records = [{"samples": samples, "estimate": value} for samples, value in rows]
+    bare = "".join(f"{value} {samples}\n" for samples, value in rows)
+    assert (analyzed(varbench, csv(rows)) == analyzed(varbench, json.dumps({"rows": records}, indent=1))
+            == analyzed(varbench, bare, "--column", "estimate=1", "--column", "samples=2"))
 
 
 @pytest.mark.parametrize("progressive", [False, True])

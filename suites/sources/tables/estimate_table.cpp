@@ -9,7 +9,7 @@
 
 #include "varbench/core/error.hpp"
 #include "varbench/core/text/counted.hpp"
-#include "varbench/suites/sources/tables/heading_words.hpp"
+#include "varbench/suites/sources/tables/json_records.hpp"
 #include "varbench/suites/sources/tables/table_numbers.hpp"
 #include "varbench/suites/sources/tables/unread_columns.hpp"
 
@@ -43,14 +43,14 @@ class EstimateRows {
       if (is_blank_row(row)) continue;
       if (header_.is_repeated_by(row)) {
         headers_.add(text_.line());
-      } else if (is_comment(row)) {
+      } else if (header_.row_word == "line" && is_comment(row)) {
         comments_.add(text_.line());
       } else if (!visit(with_every_column(row), text_.line())) {
         return;
       }
     }
   } catch (const InputError& error) {
-    throw InputError("line {}: {}", text_.line(), error.what());
+    throw InputError("{} {}: {}", header_.row_word, text_.line(), error.what());
   }
 
   void add_notes(std::vector<std::string>& notes) const {
@@ -108,7 +108,7 @@ class EstimateTableReader {
   EstimateTableReader(const TableHeader& header, std::span<const std::string> ignored)
       : header_(header), mark_(find_decimal_mark(header)), unread_(header, ignored) {
     for (const std::size_t position : header.places(TableColumn::seconds))
-      time_units_.push_back(seconds_per_unit(header.headings[position]));
+      time_units_.push_back(time_unit(header.headings[position]));
   }
 
   EstimateTable read() && {
@@ -132,6 +132,19 @@ class EstimateTableReader {
   }
 
  private:
+  double time_unit(const std::string& heading) {
+    const double unit = seconds_per_unit(heading);
+    std::string sibling = column_name(heading);
+    if (const std::size_t at = sibling.rfind("min");
+        unit == 60 && at != std::string::npos &&
+        !header_.columns_called(sibling.replace(at, 3, "max")).empty()) {
+      throw InputError("'{0}' could be minutes or a minimum; add its unit to the heading, as in {0}_s",
+                       shown_field(heading));
+    }
+    if (unit != 1) table_.notes.push_back(fmt::format("unit of '{}': {} s", shown_field(heading), unit));
+    return unit;
+  }
+
   template <class Parse>
   auto parsed(TableRow row, TableColumn column, Parse parse) const {
     return at_place(name_of(column), [&] { return parse(header_.field(row, column, method_), mark_); });
@@ -151,7 +164,7 @@ class EstimateTableReader {
     if (header_.has(TableColumn::tolerance)) series.tolerances.push_back(amount(row, TableColumn::tolerance));
     if (const auto exact = optional_number(row, TableColumn::exact))
       set_exact(cell.integrand, {*exact, line});
-    unread_.note(row, series.number);
+    if (method_ == 0) unread_.note(row, &cell - table_.cells.data(), series.number);
     if (++table_.rows > max_table_lines)
       throw InputError("there are over {} estimates, which is the limit; split the table", max_table_lines);
   }
@@ -179,36 +192,38 @@ class EstimateTableReader {
     });
   }
 
-  std::string_view name_in(TableRow row, TableColumn column, std::string_view fallback) const {
-    if (!header_.has(column)) return fallback;
-    return parsed(row, column, [](std::string_view name, DecimalMark /*mark*/) {
-      if (name.empty()) throw InputError("it is empty; give the name on every row");
-      if (name.size() <= max_table_name_bytes) return name;
-      throw InputError("the name has over {} bytes, which is the limit; shorten it", max_table_name_bytes);
-    });
-  }
-
-  /// Estimators that stand side by side are named for their columns.
-  std::string_view estimator_in(TableRow row) {
-    const std::vector<std::size_t>& places = header_.places(TableColumn::estimate);
-    if (places.size() == 1) return name_in(row, TableColumn::estimator, "outside");
-    estimator_.assign(name_in(row, TableColumn::estimator, ""));
-    return estimator_.append(estimator_.empty() ? "" : " ")
-        .append(header_.headings[places[method_]], 0, max_table_name_bytes);
+  /// The text of a name's columns, joined by spaces. Estimators that stand side by side add their headings.
+  std::string_view name_in(TableRow row, TableColumn column, std::string_view fallback,
+                           std::string& name) const {
+    name.clear();
+    const auto add = [&](std::string_view part) { name.append(name.empty() ? "" : " ").append(part); };
+    for (const std::size_t position : header_.places(column)) {
+      if (row[position].empty())
+        throw InputError("{}: it is empty; give the name on every row", name_of(column));
+      add(row[position]);
+    }
+    if (name.size() > max_table_name_bytes) {
+      throw InputError("{}: the name has over {} bytes, which is the limit; shorten it", name_of(column),
+                       max_table_name_bytes);
+    }
+    const std::vector<std::size_t>& estimates = header_.places(TableColumn::estimate);
+    if (column == TableColumn::estimator && estimates.size() > 1)
+      add(std::string_view(header_.headings[estimates[method_]]).substr(0, max_table_name_bytes));
+    return name.empty() ? fallback : name;
   }
 
   TableCell& cell_of(TableRow row, std::size_t line) {
-    const std::string_view integrand = name_in(row, TableColumn::integrand, "integral");
-    const std::string_view estimator = estimator_in(row);
-    const std::string_view sampler = name_in(row, TableColumn::sampler, "own-points");
+    const std::string_view integrand = name_in(row, TableColumn::integrand, "integral", integrand_);
+    const std::string_view estimator = name_in(row, TableColumn::estimator, "outside", estimator_);
+    const std::string_view sampler = name_in(row, TableColumn::sampler, "own-points", sampler_);
     id_.assign(integrand).append("/").append(estimator).append("/").append(sampler);
     const auto [place, is_new] = cells_by_id_.try_emplace(id_, table_.cells.size());
     if (is_new)
       table_.cells.push_back({std::string(integrand), std::string(estimator), std::string(sampler), line});
     TableCell& cell = table_.cells[place->second];
     if (cell.integrand != integrand || cell.estimator != estimator) {
-      throw InputError("the names here and on line {} both give the id '{}'; take the / out of one",
-                       cell.first_line, shown_field(id_));
+      throw InputError("the names here and on {} {} both give the id '{}'; take the / out of one",
+                       header_.row_word, cell.first_line, shown_field(id_));
     }
     return cell;
   }
@@ -229,9 +244,9 @@ class EstimateTableReader {
     const TableExact& first = table_.exact.try_emplace(integrand, exact).first->second;
     if (first.value == exact.value) return;
     throw InputError(
-        "exact: {} differs from the {} on line {}; give one value, or tell the integrals apart in the column "
+        "exact: {} differs from the {} on {} {}; give one value, or tell the integrals apart in the column "
         "integrand",
-        exact.value, first.value, first.line);
+        exact.value, first.value, header_.row_word, first.line);
   }
 
   const TableHeader& header_;
@@ -244,20 +259,25 @@ class EstimateTableReader {
   std::size_t method_ = 0;
   std::vector<double> time_units_;
   /// Buffers that are reused, so that reading a row allocates nothing.
-  std::string id_;
-  std::string estimator_;
+  std::string id_, integrand_, estimator_, sampler_;
 };
 
 }  // namespace
 
 EstimateTable parse_estimate_table(std::string_view text, const TableLayout& layout) {
+  if (text.starts_with(zip_magic)) {
+    throw InputError(
+        "the file is a workbook or .npz; save it as CSV in UTF-8. For .npz, that is "
+        "pandas.DataFrame(dict(numpy.load('runs.npz'))).to_csv('runs.csv')");
+  }
   if (text.find('\0') != std::string_view::npos) {
-    throw InputError("the file is UTF-16, a workbook or binary; save it as CSV in UTF-8");
+    throw InputError("the file is UTF-16 or binary; save it as CSV in UTF-8");
   }
   if (count_line_ends(text) > max_table_lines) {
     throw InputError("the table has over {} lines, which is the limit; split it", max_table_lines);
   }
-  const TableHeader header = find_table_header(text, layout);
+  const std::optional<std::string> records = json_records_as_csv(text);
+  const TableHeader header = records ? header_of_records(*records, layout) : find_table_header(text, layout);
   return EstimateTableReader(header, layout.ignored).read();
 }
 

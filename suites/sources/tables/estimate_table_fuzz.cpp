@@ -9,11 +9,12 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace varbench;
   EstimateTable table;
-  const TableLayout side_by_side{
-      .columns = {"samples=n", "estimate=a", "estimate=b", "seconds=a_ms", "seconds=b_s"}};
+  const std::array<TableLayout, 3> layouts{
+      {{},
+       {.columns = {"samples=n", "estimate=a", "estimate=b", "seconds=a_ms", "seconds=b_s"}},
+       {.columns = {"samples=2", "estimate=1"}}}};
   try {
-    table = parse_estimate_table({reinterpret_cast<const char*>(data), size},
-                                 size % 2 == 0 ? TableLayout() : side_by_side);
+    table = parse_estimate_table({reinterpret_cast<const char*>(data), size}, layouts[size % layouts.size()]);
   } catch (const InputError&) {
     return 0;
   }

@@ -24,7 +24,13 @@ TEST(EstimateTable, ReadsEveryWayOfSavingAlike) {
            " Estimate , \"SAMPLES\"\n \"1,234.5\" , \"1,024\"\n-0.25\xC2\xA0,1024.0\n",
            "samples,estimate\n1024,\"1234,5\"\n1024,\"-0,25\"\n",
            "\"My samples and estimate\n\n,,\nsamples,estimate,,\n\n1024,1234.5,,\n,,,\n1024,-0.25\n\n",
-           ",samples,estimate,note\n0,1024,1234.5,\"a \"\"b\"\",\nc\"\n1,1024,-0.25,5\" disk\n",
+           ",samples,estimate,note\n0,1024,1234.5,\"a \"\"b\"\",\nc\"\n1,1024,-0.25,\n",
+           "samples,estimate,note\n1024,1234.5,5\" disk\n1024,-0.25,5\" disk\n",
+           "[run] of today\nsamples,estimate\n1024,1234.5\n1024,-0.25\n",
+           R"([{"samples": 1024, "estimate": 1234.5}, {"estimate": -0.25, "samples": 1024.0, "x": null}])",
+           "\xEF\xBB\xBF{\r\n \"by\": [1], \"rows\": [\r\n{\"Samples\": \"1024\", \"estimate\": 1234.5},\r\n"
+           "{\"Samples\": 1024, \"estimate\": -2.5e-1},\r\n]}",
+           "{\"samples\": 1024, \"estimate\": 1234.5}\n\n{\"samples\": 1024, \"estimate\": -0.25}\n",
            "# samples estimate\n1.024e+03  1.2345e+03\n# second run\n 1.024e+03\t-2.5e-01 \n",
            "samples,estimate\n1024,1234.5\n\xEF\xBB\xBFSamples,Estimate\n1024,-0.25\n",
        }) {
@@ -93,8 +99,8 @@ TEST(EstimateTable, TellsOfWhatItDidNotRead) {
 }
 
 TEST(EstimateTable, RefusesWhatHasTwoMeanings) {
-  expect_table_refused("", "line 1: there is no header");
-  expect_table_refused("Title\nsamples,value\n8,1\n", "line 2: the header has no column 'estimate'");
+  expect_table_refused("", "there is no row with two numbers");
+  expect_table_refused("Title\nsamples,value\n8,1\n", "there is no column 'estimate'");
   expect_table_refused("samples,estimate\n", "line 1: there is no row");
   expect_table_refused("samples,estimate,Estimate\n8,1,2\n", "line 1: two columns are called 'estimate'");
   expect_table_refused("samples,estimate,exact\n8,1,1\n8,1,2\n",
@@ -105,37 +111,110 @@ TEST(EstimateTable, RefusesWhatHasTwoMeanings) {
   expect_table_refused("integrand,estimator,samples,estimate\na/b,c,8,1\na,b/c,8,1\n",
                        "line 3: the names here");
   expect_table_refused(std::string("\xFF\xFEs\0a\0", 6), "UTF-16");
+  expect_table_refused(std::string(zip_magic), "numpy.load('runs.npz')");
 }
 
-TEST(EstimateTable, PoolsGroupsOnlyWhenTold) {
-  const std::string text = "Method,seed,samples,estimate\na,1,8,1\na,2,8,2\nb,3,8,3\nb,4,8,4\n";
-  expect_table_refused(text, "line 1: the column 'method' sorts rows into groups, such as 'a' and 'b'");
-  EXPECT_EQ(parse_estimate_table(text, {.ignored = {"Method"}}).rows, 4U);
-  // One row of each method at each size looks like two replicates.
-  expect_table_refused("samples,estimate,kind\n8,1,a\n8,2,b\n16,3,a\n16,4,b\n",
-                       "add --column estimator=kind to");
-  expect_table_refused("samples,estimate,scene\n8,1,box\n16,2,ball\n", "add --column integrand=scene to");
-  EXPECT_EQ(parse_estimate_table("samples,estimate,seed\n8,1,1\n8,2,2\n16,3,1\n16,4,2\n").rows, 4U);
-}
-
-TEST(EstimateTable, GivesTheOptionsForOtherHeadings) {
-  for (const auto& [text, options] : std::vector<std::pair<std::string, std::string>>{
-           {"n, estimate\n10, 3.2\n20, 3.1\n", "samples=n"},
-           {"Run 5, seed "
-            "7\npaths,mc_price,abs_error,bs_price,runtime_seconds\n10,1.5,0.1,1.4,0.1\n20,1.3,0.1,1.4,0.2\n",
-            "samples=paths --column estimate=mc_price --column seconds=runtime_seconds --column "
-            "exact=bs_price"},
-           {"Method;Points inside;Sample Size;EstimatedArea;StdError\na;7;10;0,7;0,1\na;15;20;0,75;0,1\n",
-            "samples='Sample Size' --column estimate=EstimatedArea --column stderr=StdError --column "
-            "estimator=Method"},
-           {"# k wide_area wide_error narrow_area\n10 1.5 0.5 0.8\n20 1.1 0.1 0.9\n",
-            "samples=k --column estimate=wide_area --column estimate=narrow_area"},
-           {"Anzahl\tErgebnis\n10\t0.5\n20\t0.25\n", "samples=Anzahl --column estimate=Ergebnis"}}) {
-    EXPECT_THAT([&text = text] { parse_estimate_table(text); },
-                testing::ThrowsMessage<InputError>(testing::EndsWith("add:\n  --column " + options)));
+/// A table with a row for each name, size and repeat, whose column `heading` holds the name.
+std::string table_of_names(const std::string& heading, const std::vector<std::string>& names, int sizes,
+                           int repeats) {
+  std::string text = heading + ",samples,estimate\n";
+  for (const std::string& name : names) {
+    for (int row = 0; row < sizes * repeats; ++row)
+      text += fmt::format("{},{},{}\n", name, 8 << row % sizes, row);
   }
-  expect_table_refused("n,rmse\n10,0.5\n20,0.3\n", "its headings are 'n', 'rmse'. Name the columns");
-  expect_table_refused("10,0.5\n20,0.3\n", "there is no header");
+  return text;
+}
+
+TEST(EstimateTable, PoolsProblemsOnlyWhenToldWhateverTheirNames) {
+  for (const std::vector<std::string>& names : std::vector<std::vector<std::string>>{
+           {"a", "b"}, {"AA100", "BB250", "CC031"}, {"90", "100", "110"}, {"0.1", "0.25"}, {"2d", "3d"}}) {
+    for (const auto& [sizes, repeats] : {std::pair(1, 1), {2, 1}, {9, 1}, {1, 40}, {3, 40}}) {
+      const std::string text = table_of_names("Contract", names, sizes, repeats);
+      expect_table_refused(text, "--column integrand=contract");
+      EXPECT_EQ(parse_estimate_table(text, {.columns = {"integrand=contract"}}).cells.size(), names.size());
+      EXPECT_EQ(parse_estimate_table(text, {.ignored = {"contract"}}).cells.size(), 1U);
+      EXPECT_EQ(parse_estimate_table(text, {.ignored = {"1"}}).cells.size(), 1U);
+    }
+  }
+  std::vector<std::string> many;
+  for (int i = 0; i < 200; ++i) many.push_back(fmt::format("p{}", i));
+  expect_table_refused(table_of_names("id", many, 2, 1), "differ in the column 'id', as 'p0' and 'p1' do");
+  expect_table_refused("samples,estimate,scene\n8,1,box\n16,2,ball\n", "--column integrand=scene");
+  expect_table_refused(table_of_names("run", {"old", "new"}, 2, 1), "--column estimator=run");
+  expect_table_refused("samples,estimate,k,vol\n8,1,1,1\n8,2,2,3\n", "add --ignore k --ignore vol");
+}
+
+TEST(EstimateTable, PoolsRowsThatOnlyTheirLabelsTellApart) {
+  for (const std::string& text :
+       {table_of_names("Seed", {"1", "2"}, 2, 1), table_of_names("", {"1", "2"}, 1, 1),
+        std::string("samples,estimate,file\n8,1,a.txt\n8,2,b.txt\n16,3,c.txt\n16,4,d.txt\n"),
+        std::string("samples,estimate,error\n8,1,-5%\n16,2,NA\n32,2,0.1\n")}) {
+    EXPECT_EQ(parse_estimate_table(text).cells.size(), 1U);
+  }
+}
+
+TEST(EstimateTable, ListsOtherHeadingsAndGuessesNone) {
+  expect_table_refused("Run 5, seed 7\nduree_ms,valeur,ntotal\n120,3.1410,1000000\n150,3.1423,1000000\n",
+                       "there is no column 'samples'. The table's 3 columns, with their first values:\n"
+                       "   1  duree_ms              120\n"
+                       "   2  valeur                3.1410\n"
+                       "   3  ntotal                1000000\n"
+                       "Say which of them hold a run's number of samples and its estimate, by heading or by "
+                       "number:\n  --column samples=COLUMN --column estimate=COLUMN");
+  expect_table_refused("3.20 10\n3.16 100\n", "   1  column 1              3.20\n");
+}
+
+TEST(EstimateTable, ReadsColumnsByTheirNumbers) {
+  const TableLayout layout{.columns = {"estimate=1", "samples=2"}};
+  for (const char* text :
+       {"314.5 1024\n1 2\n", "314,5 1024\n1 2\n", "314,5;1024\r\n1;2", "314,5\t1 024\n1\t2",
+        "\xEF\xBB\xBF\"314.5\", 1024\n1, 2\n", "My three runs\n\n314.5 1024\n1 2\n",
+        "# 5 7 and more\n314.5 1024\n1 2\n", "Runs\nvalue,n\n\n314.5,1024\n1,2\n",
+        "value,n,note\n314.5,1024,\n1,2,late\n", R"([{"v": 314.5, "n": 1024}, {"n": 2, "v": 1}])"}) {
+    SCOPED_TRACE(text);
+    const EstimateTable table = parse_estimate_table(text, layout);
+    EXPECT_EQ(table.rows, 2U);
+    EXPECT_THAT(table.cells.at(0).by_samples.at(1024).estimates, ElementsAre(314.5));
+  }
+  expect_table_refused("NA,8\n0.5,8\n", "line 1: estimate: 'NA' is not a number", layout);
+  expect_table_refused("0,1\n0.5,8\n", "line 1: this could be a row, or the names that pandas", layout);
+  expect_table_refused("0.5,8\n", "there is no column '3'", {.columns = {"estimate=1", "samples=3"}});
+  expect_table_refused("8,8\n", "gives the column '1' twice", {.columns = {"estimate=1", "samples=1"}});
+  // A heading comes before a number.
+  const EstimateTable named = parse_estimate_table("samples,4,2\n8,0.4,0.2\n", {.columns = {"estimate=2"}});
+  EXPECT_THAT(named.cells.at(0).by_samples.at(8).estimates, ElementsAre(0.2));
+}
+
+TEST(EstimateTable, ReadsJsonRecords) {
+  const EstimateTable table = parse_estimate_table(
+      R"([{"estimator": "# \"a\",\nb", "set": {"n": 8, "k": 1, "t": 2}, "estimate": 0.30000000000000004}])",
+      {.columns = {"samples=set.n", "integrand=set.k", "integrand=set.t"}});
+  EXPECT_EQ(table.cells.at(0).id(), "1 2/# \"a\", b/own-points");
+  EXPECT_THAT(table.cells.at(0).by_samples.at(8).estimates, ElementsAre(0.1 + 0.2));
+  expect_table_refused(R"([{"samples": 8, "estimate": 1}, {"samples": 8}])",
+                       "record 2: estimate: it is empty");
+  expect_table_refused(R"({"a": [{"n": 8}], "b": [{"n": 8}]})", "both 'a' and 'b' are lists of records");
+  expect_table_refused(R"({"samples": [8], "estimate": [1]})", "the JSON has no list of records");
+  expect_table_refused("{\"n\": 8}\n{\"n\": NaN}\n", "line 2, column 7: this is not JSON");
+}
+
+TEST(EstimateTable, TakesTheUnitOfTimeFromItsHeading) {
+  for (const auto& [heading, seconds] : std::vector<std::pair<std::string, double>>{{"time", 1},
+                                                                                    {"time_min", 60},
+                                                                                    {"Time (min)", 60},
+                                                                                    {"minutes", 60},
+                                                                                    {"min_time", 1},
+                                                                                    {"time_s_min", 1},
+                                                                                    {"time_min_ms", 1e-3},
+                                                                                    {"TimeUs", 1e-6},
+                                                                                    {"cpu [h]", 3600},
+                                                                                    {"hours", 3600}}) {
+    const EstimateTable table =
+        parse_estimate_table("samples,estimate," + heading + "\n8,1,1\n", {.columns = {"seconds=3"}});
+    EXPECT_THAT(table.cells.at(0).by_samples.at(8).seconds, ElementsAre(seconds)) << heading;
+  }
+  expect_table_refused("samples,estimate,time_min,time_max\n8,1,1,2\n", "could be minutes or a minimum",
+                       {.columns = {"seconds=time_min"}});
 }
 
 TEST(EstimateTable, ReadsTheColumnsThatItIsTold) {
@@ -148,9 +227,8 @@ TEST(EstimateTable, ReadsTheColumnsThatItIsTold) {
   EXPECT_THAT(table.cells[1].by_samples.at(8).seconds, ElementsAre(4));
   EXPECT_THAT(table.cells[1].by_samples.at(8).estimates, ElementsAre(2));
   EXPECT_THAT(table.cells[1].by_samples.at(8).tolerances, ElementsAre(0.5));
-  expect_table_refused(text, "no column 'm'; its headings are 'N', 'A'",
-                       {.columns = {"samples=m", "estimate=a"}});
-  expect_table_refused(text, "give FIELD=HEADING", {.columns = {"n"}});
+  expect_table_refused(text, "there is no column 'm'", {.columns = {"samples=m", "estimate=a"}});
+  expect_table_refused(text, "give FIELD=COLUMN", {.columns = {"n"}});
   expect_table_refused(text, "has the field 'n'; choose from samples", {.columns = {"n=samples"}});
   expect_table_refused(text, "gives seconds 1 times; give it 2",
                        {.columns = {"samples=n", "estimate=a", "estimate=b", "seconds=a_ms"}});

@@ -1,18 +1,20 @@
 #include "varbench/suites/sources/tables/table_header.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <optional>
 
 #include <fmt/ranges.h>
 
 #include "varbench/core/error.hpp"
-#include "varbench/suites/sources/tables/heading_words.hpp"
+#include "varbench/core/text/escape.hpp"
+#include "varbench/suites/sources/tables/table_numbers.hpp"
 
 namespace varbench {
 namespace {
 
-/// Blanks are tried last, as a title may have both words too.
-constexpr std::array<std::string_view, 2> delimiter_rounds{",;\t|", " "};
+/// A comma may be a decimal mark. Blanks are tried last, as a title may have both headings as words.
+constexpr std::array<std::string_view, 2> delimiter_rounds{";\t|,", " "};
 
 /// For each TableColumn, the headings that the user chose, as `column_name` spells them.
 using ChosenHeadings = std::array<std::vector<std::string>, table_column_names.size()>;
@@ -34,10 +36,10 @@ ChosenHeadings chosen_headings(const TableLayout& layout) {
   for (const std::string& choice : layout.columns) {
     const std::size_t sign = choice.find('=');
     if (sign == std::string::npos)
-      throw InputError("--column is '{}'; give FIELD=HEADING, such as samples=n", shown_field(choice));
+      throw InputError("--column is '{}'; give FIELD=COLUMN, such as samples=n", shown_field(choice));
     const auto field = std::ranges::find(table_column_names, column_name(choice.substr(0, sign)));
     if (field == table_column_names.end()) {
-      throw InputError("--column FIELD=HEADING has the field '{}'; choose from {}",
+      throw InputError("--column FIELD=COLUMN has the field '{}'; choose from {}",
                        shown_field(choice.substr(0, sign)), fmt::join(table_column_names, ", "));
     }
     std::vector<std::string>& headings = chosen[field - table_column_names.begin()];
@@ -47,50 +49,63 @@ ChosenHeadings chosen_headings(const TableLayout& layout) {
   return chosen;
 }
 
-/// What is said of one estimate stands once for each estimate of a row. The rest is shared.
-bool is_per_estimate(TableColumn column) {
-  return column == TableColumn::estimate || column == TableColumn::seconds ||
-         column == TableColumn::standard_error;
+/// The number that a choice such as `2` gives; 0 if it is a name.
+std::size_t column_number(std::string_view choice) {
+  std::size_t number = 0;
+  const char* const end = choice.data() + choice.size();
+  return std::from_chars(choice.data(), end, number).ptr == end ? number : 0;
 }
 
-std::vector<std::size_t> positions_of(const TableHeader& header, std::string_view name) {
-  std::vector<std::size_t> found;
-  for (std::size_t position = 0; position < header.headings.size(); ++position) {
-    if (column_name(header.headings[position]) == name) found.push_back(position);
+/// Lists the columns, each with its first value. Only the user knows which of them holds what.
+InputError missing_column(const TableHeader& header, std::string_view name) {
+  constexpr std::size_t most_shown = 100;
+  DelimitedText rows = header.rows();
+  while (rows.next_row() && std::ranges::none_of(rows.fields(), looks_numeric)) continue;
+  std::string list;
+  for (std::size_t i = 0; i < std::min(header.headings.size(), most_shown); ++i) {
+    list += fmt::format("  {:>2}  {:<20.80}  {:.40}\n", i + 1, escape_terminal(header.headings[i]),
+                        i < rows.fields().size() ? escape_terminal(rows.fields()[i]) : "");
   }
-  return found;
+  return InputError(
+      "there is no column '{}'. The table's {} columns, with their first values:\n{}Say which of them "
+      "hold a run's number of samples and its estimate, by heading or by number:\n"
+      "  --column samples=COLUMN --column estimate=COLUMN",
+      shown_field(name), header.headings.size(), list);
 }
 
-/// Fills in the positions, and returns the headings that are needed and not there.
-std::vector<std::string> locate_columns(TableHeader& header, const ChosenHeadings& chosen,
-                                        const TableLayout& layout) {
-  const std::size_t estimates =
-      std::max<std::size_t>(chosen[static_cast<std::size_t>(TableColumn::estimate)].size(), 1);
-  std::vector<std::string> missing;
+void locate_columns(TableHeader& header, const ChosenHeadings& chosen, const TableLayout& layout) {
+  using enum TableColumn;
+  const std::size_t estimates = std::max<std::size_t>(chosen[static_cast<std::size_t>(estimate)].size(), 1);
+  const auto locate = [&](TableColumn column, std::string_view name) {
+    const std::vector<std::size_t> found = header.columns_called(name);
+    if (found.empty()) throw missing_column(header, name);
+    if (found.size() > 1)
+      throw InputError("line {}: two columns are called '{}'; keep one", header.line, shown_field(name));
+    if (column <= estimate && header.is_read(found.front()))
+      throw InputError("--column gives the column '{}' twice; give each field its own", shown_field(name));
+    header.positions[static_cast<std::size_t>(column)].push_back(found.front());
+  };
+  // What is said of one estimate stands once for each estimate of a row. The rest is shared.
+  const auto wanted = [&](TableColumn column) {
+    return column == estimate || column == seconds || column == standard_error ? estimates : 1;
+  };
   for (std::size_t index = 0; index < chosen.size(); ++index) {
     const auto column = static_cast<TableColumn>(index);
-    const std::string own_name(name_of(column));
-    const bool is_needed = !chosen[index].empty() || column <= TableColumn::estimate;
-    const auto has_it = [&](const std::vector<std::string>& names) {
-      return std::ranges::count(names, own_name, column_name) > 0;
-    };
-    if (!is_needed && (std::ranges::any_of(chosen, has_it) || (is_per_estimate(column) && estimates > 1) ||
-                       (column >= TableColumn::standard_error && has_it(layout.ignored)))) {
-      continue;
+    const bool is_name = column == integrand || column == estimator || column == sampler;
+    if (!is_name && !chosen[index].empty() && chosen[index].size() != wanted(column)) {
+      throw InputError("--column gives {} {} times; give it {} in all", name_of(column), chosen[index].size(),
+                       wanted(column));
     }
-    if (const std::size_t wanted = is_per_estimate(column) ? estimates : 1;
-        !chosen[index].empty() && chosen[index].size() != wanted)
-      throw InputError("--column gives {} {} times; give it {} in all", own_name, chosen[index].size(),
-                       wanted);
-    for (const std::string& name : chosen[index].empty() ? std::vector{own_name} : chosen[index]) {
-      const std::vector<std::size_t> found = positions_of(header, name);
-      if (found.size() > 1)
-        throw InputError("line {}: two columns are called '{}'; keep one", header.line, shown_field(name));
-      if (!found.empty()) header.positions[index].push_back(found.front());
-      if (found.empty() && is_needed) missing.push_back(name);
-    }
+    for (const std::string& name : chosen[index]) locate(column, name);
   }
-  return missing;
+  for (std::size_t index = 0; index < chosen.size(); ++index) {
+    const auto column = static_cast<TableColumn>(index);
+    const std::vector<std::size_t> own = header.columns_called(name_of(column));
+    const bool is_ignored =
+        column >= standard_error && std::ranges::count(layout.ignored, name_of(column), column_name) > 0;
+    const bool is_free = !own.empty() && !header.is_read(own.front()) && !is_ignored && wanted(column) == 1;
+    if (!header.has(column) && (column <= estimate || is_free)) locate(column, name_of(column));
+  }
 }
 
 /// Counts the title lines above the header, and refuses one that is a row of estimates.
@@ -108,32 +123,76 @@ void read_titles(TableHeader& header, std::string_view text) {
   }
 }
 
-/// The first line near the top that, split at some delimiter, passes the test.
+/// The first line near the top that, split at some delimiter, passes the test. It also gets the line unsplit.
 template <class Test>
-std::optional<TableHeader> first_header(std::string_view text, Test test) {
+std::optional<TableHeader> first_line(std::string_view text, Test test) {
   for (const std::string_view delimiters : delimiter_rounds) {
     std::string_view rest = text;
     for (std::size_t line = 1; line <= max_title_lines + 1 && !rest.empty(); ++line) {
       const std::string_view candidate = take_line(rest);
       for (const char delimiter : delimiters) {
         TableHeader header{line, delimiter, fields_on_line(candidate, delimiter), rest};
-        if (test(header)) return header;
+        if (test(header, candidate)) return header;
       }
     }
   }
   return {};
 }
 
-/// Whether the line is all words, and the next with any text is as wide and has numbers.
-bool stands_above_numbers(const TableHeader& header) {
-  if (header.headings.size() < 2 || std::ranges::any_of(header.headings, looks_numeric)) return false;
-  std::string_view rest = header.body;
-  std::vector<std::string> row;
-  while (row.empty() && !rest.empty()) row = fields_on_line(take_line(rest), header.delimiter);
-  return row.size() <= header.headings.size() && std::ranges::count_if(row, looks_numeric) >= 2;
+/// For a table whose headings are not known. The first line with two numbers tells the delimiter and the
+/// width. The rows start at the first line with any, so that a faulty row is not taken for the header. Only
+/// the columns `numbered` count, if there are any.
+TableHeader header_above_numbers(std::string_view text, std::span<const std::size_t> numbered) {
+  const auto numbers_on = [&](std::string_view line, char delimiter) {
+    const std::vector<std::string> fields = fields_on_line(line, delimiter);
+    int count = 0;
+    for (std::size_t i = 0; i < fields.size() && !visible_part(line).starts_with('#'); ++i) {
+      // In `10 314,5` it is the blank that parts the numbers.
+      const bool is_split_wrongly = delimiter == ',' && fields[i].find(' ') != std::string::npos;
+      if (numbered.empty() || std::ranges::count(numbered, i + 1) > 0)
+        count += looks_numeric(fields[i]) && !is_split_wrongly ? 1 : 0;
+    }
+    return count;
+  };
+  const auto row =
+      first_line(text, [&](auto& split, auto line) { return numbers_on(line, split.delimiter) > 1; });
+  if (!row && !numbered.empty()) return header_above_numbers(text, {});
+  if (!row) throw InputError("there is no row with two numbers; give each run's samples and estimate a row");
+  const std::size_t width = row->headings.size();
+  TableHeader header{.delimiter = row->delimiter, .body = text};
+  for (std::size_t line = 1; line < row->line; ++line) {
+    const std::string_view above = take_line(text);
+    if (!numbered.empty() && numbers_on(above, row->delimiter) > 0) break;
+    std::vector<std::string> words = fields_on_line(above, row->delimiter);
+    if (!words.empty()) header = {line, row->delimiter, std::move(words), text};
+  }
+  // A row may leave its last fields empty, unless blanks part them.
+  if (header.headings.size() == width || (header.headings.size() > width && header.delimiter != ' '))
+    return header;
+  header.title_lines = header.headings.empty() ? 0 : 1;
+  header.headings.clear();
+  bool counts_from_zero = true;
+  for (std::size_t i = 0; i < width; ++i) {
+    header.headings.push_back(fmt::format("column {}", i + 1));
+    counts_from_zero &= row->headings[i] == std::to_string(i);
+  }
+  if (!counts_from_zero) return header;
+  throw InputError("line {}: this could be a row, or the names that pandas gives columns; delete the line",
+                   row->line);
 }
 
 }  // namespace
+
+std::vector<std::size_t> TableHeader::columns_called(std::string_view choice) const {
+  const std::string name = column_name(choice);
+  std::vector<std::size_t> found;
+  for (std::size_t position = 0; position < headings.size(); ++position) {
+    if (column_name(headings[position]) == name) found.push_back(position);
+  }
+  const std::size_t number = column_number(choice);
+  if (found.empty() && number > 0 && number <= headings.size()) found.push_back(number - 1);
+  return found;
+}
 
 bool TableHeader::is_read(std::size_t position) const {
   return std::ranges::any_of(positions,
@@ -159,31 +218,33 @@ std::string column_name(std::string_view field) {
   return name;
 }
 
-bool looks_numeric(std::string_view field) {
-  return field.find_first_of("0123456789") != std::string_view::npos &&
-         field.find_first_not_of("0123456789.,+-eE") == std::string_view::npos && field.front() != 'e' &&
-         field.front() != 'E';
-}
-
 TableHeader find_table_header(std::string_view text, const TableLayout& layout) {
   const ChosenHeadings chosen = chosen_headings(layout);
-  const auto names = [&](const TableHeader& header, TableColumn column) {
+  const auto choice = [&](TableColumn column) {
     const std::vector<std::string>& headings = chosen[static_cast<std::size_t>(column)];
-    return !positions_of(header, headings.empty() ? name_of(column) : headings.front()).empty();
+    return headings.empty() ? name_of(column) : std::string_view(headings.front());
   };
-  std::optional<TableHeader> header = first_header(text, [&](const TableHeader& line) {
-    return names(line, TableColumn::samples) && names(line, TableColumn::estimate);
-  });
-  if (!header) header = first_header(text, stands_above_numbers);
-  if (!header) {
-    throw InputError(
-        "line 1: there is no header above a row of numbers; start the table with a line that names its "
-        "columns, such as samples,estimate");
+  const std::string_view samples = choice(TableColumn::samples), estimate = choice(TableColumn::estimate);
+  const std::array numbered{column_number(samples), column_number(estimate)};
+  std::optional<TableHeader> header;
+  if (numbered[0] > 0 && numbered[1] > 0) {
+    header = header_above_numbers(text, numbered);
+  } else {
+    header = first_line(text, [&](const TableHeader& line, std::string_view /*text*/) {
+      return !line.columns_called(samples).empty() && !line.columns_called(estimate).empty();
+    });
+    if (!header) header = header_above_numbers(text, {});
   }
-  if (const std::vector<std::string> missing = locate_columns(*header, chosen, layout); !missing.empty())
-    throw missing_columns(*header, missing, layout);
+  locate_columns(*header, chosen, layout);
   read_titles(*header, text);
   return *header;
+}
+
+TableHeader header_of_records(std::string_view csv, const TableLayout& layout) {
+  const std::string_view keys = take_line(csv);
+  TableHeader header{.headings = fields_on_line(keys, ','), .body = csv, .row_word = "record"};
+  locate_columns(header, chosen_headings(layout), layout);
+  return header;
 }
 
 }  // namespace varbench

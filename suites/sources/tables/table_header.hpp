@@ -35,32 +35,36 @@ inline std::string_view name_of(TableColumn column) {
 
 /// What the user says of a table's columns.
 struct TableLayout {
-  /// Each is FIELD=HEADING. Several headings for `estimate` are estimators that stand side by side.
+  /// Each is FIELD=HEADING or FIELD=NUMBER. Several for `estimate` are estimators that stand side by side,
+  /// and several for a name are its parts.
   std::vector<std::string> columns = {};
   /// Headings that may sort rows into groups. `stderr` and `tolerance` are not read if they stand here.
   std::vector<std::string> ignored = {};
-  /// Whether the exact value is known without a column, so that no message proposes one.
-  bool has_exact = false;
 };
 
-/// The first line that has the headings of both `samples` and `estimate`. It also tells the delimiter.
+/// The line that names a table's columns. A table without one has the headings `column 1`, and so on.
 struct TableHeader {
+  /// The line above `body`, from 1; 0 if `body` starts the text.
   std::size_t line = 0;
   char delimiter = ',';
   /// The header's fields, without empty ones at the end.
   std::vector<std::string> headings;
   /// The text below the header.
   std::string_view body = {};
-  /// Where each TableColumn stands: nowhere, in one place, or in one for each estimate of a row.
+  /// Where each TableColumn stands, if anywhere.
   std::array<std::vector<std::size_t>, table_column_names.size()> positions = {};
   /// How many lines above the header have text.
   std::size_t title_lines = 0;
+  /// What messages call a row's place.
+  std::string_view row_word = "line";
 
   DelimitedText rows() const { return {body, {delimiter}, line + 1}; }
   const std::vector<std::size_t>& places(TableColumn column) const {
     return positions[static_cast<std::size_t>(column)];
   }
   bool has(TableColumn column) const { return !places(column).empty(); }
+  /// The columns with this heading; failing those, the one with this number, from 1.
+  std::vector<std::size_t> columns_called(std::string_view choice) const;
   bool is_read(std::size_t position) const;
   /// The row's text in that column, for its estimate of this number; empty if the table, or this row, has
   /// none.
@@ -73,11 +77,10 @@ struct TableHeader {
 /// A header's field in lower case, and without the # that NumPy puts before a header.
 std::string column_name(std::string_view field);
 
-/// Whether the field has only the letters of a number, under either decimal mark.
-bool looks_numeric(std::string_view field);
-
-/// Finds the header and its delimiter. An InputError names the line at fault, and the options that would read
-/// it.
+/// Finds the header and its delimiter. If a column is missing, the InputError lists those that there are.
 TableHeader find_table_header(std::string_view text, const TableLayout& layout);
+
+/// The same for the result of `json_records_as_csv`, whose rows are counted as records.
+TableHeader header_of_records(std::string_view csv, const TableLayout& layout);
 
 }  // namespace varbench

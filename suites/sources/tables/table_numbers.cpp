@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <regex>
 #include <string>
 
 #include "varbench/core/error.hpp"
@@ -49,30 +50,33 @@ InputError two_readings(std::string_view field) {
                     shown_field(field));
 }
 
-double number_with_mark(std::string_view field, DecimalMark mark) {
-  if (mark.letter == '.' || field.find('.') == std::string_view::npos) {
-    if (const auto plain = field_as_number(field)) return *plain;
+/// Empty unless the field is a number with this decimal mark, or with either if that is 0.
+std::optional<double> number_under(std::string_view field, char mark) {
+  if (mark == '.' || field.find('.') == std::string_view::npos) {
+    if (const auto plain = field_as_number(field)) return plain;
   }
+  if (mark == 0) mark = possible_decimal_mark(field).value_or(0);
+  const bool negative = take_sign(field);
+  std::string plain = take_whole_part(field, mark);
+  if (mark == ',' && field.starts_with('.')) return {};
+  const std::size_t point = plain.size();
+  plain += field;
+  if (field.starts_with(mark)) plain[point] = '.';
+  const auto value = field_as_number(plain);
+  if (!value || plain.starts_with('-')) return {};
+  return negative ? -*value : *value;
+}
+
+double number_with_mark(std::string_view field, DecimalMark mark) {
   if (field.empty()) throw InputError("it is empty; fill it in, or delete the row");
   if (mark.letter == 0 && could_be_thousands(field)) throw two_readings(field);
-
-  const char letter = mark.letter != 0 ? mark.letter : possible_decimal_mark(field).value_or(0);
-  std::string_view rest = field;
-  const bool negative = take_sign(rest);
-  std::string plain = take_whole_part(rest, letter);
-  if (mark.line > 0 && rest.starts_with(letter == '.' ? ',' : '.')) {
+  if (const auto value = number_under(field, mark.letter)) return *value;
+  if (mark.line > 0 && looks_numeric(field)) {
     throw InputError("'{}' differs from line {}, whose decimal mark is '{}'; use one mark throughout",
-                     shown_field(field), mark.line, letter);
+                     shown_field(field), mark.line, mark.letter);
   }
-  const std::size_t point = plain.size();
-  plain += rest;
-  if (rest.starts_with(letter)) plain[point] = '.';
-  const auto value = field_as_number(plain);
-  if (!value || plain.starts_with('-')) {
-    throw InputError("'{}' is not a number that a double holds; correct it, or delete the row",
-                     shown_field(field));
-  }
-  return negative ? -*value : *value;
+  throw InputError("'{}' is not a number that a double holds; correct it, or delete the row",
+                   shown_field(field));
 }
 
 }  // namespace
@@ -91,6 +95,8 @@ bool could_be_thousands(std::string_view field) {
   return field.empty();
 }
 
+bool looks_numeric(std::string_view field) { return number_under(field, 0).has_value(); }
+
 double parse_table_number(std::string_view field, DecimalMark mark) {
   // A count of 1,024 is surely whole, but this may be a fraction from a column with the other mark.
   if (could_be_thousands(field) && possible_decimal_mark(field) != mark.letter) throw two_readings(field);
@@ -104,6 +110,21 @@ std::uint64_t parse_table_count(std::string_view field, DecimalMark mark) {
                      shown_field(field));
   }
   return static_cast<std::uint64_t>(count);
+}
+
+double seconds_per_unit(std::string_view heading) {
+  // Words are parted by punctuation, digits and capitals. Only at the end is `min` a unit, and no minimum.
+  std::string words(heading.substr(0, 200));
+  words = " " + std::regex_replace(words, std::regex(R"(([a-z])(?=[A-Z])|[ -@\[-`{-~])"), "$1 ") + " ";
+  for (const auto& [unit, seconds] : {std::pair(" (ms|msecs?|millis(econds)?) ", 1e-3),
+                                      {" (us|usecs?|micros(econds)?|\u00b5s|\u03bcs) ", 1e-6},
+                                      {" (ns|nsecs?|nanos(econds)?) ", 1e-9},
+                                      {" (s|secs?|seconds) ", 1},
+                                      {" (mins|minutes|min *$)( |$)", 60},
+                                      {" (hrs?|hours|h *$)( |$)", 3600}}) {
+    if (std::regex_search(words, std::regex(unit, std::regex::icase))) return seconds;
+  }
+  return 1;
 }
 
 }  // namespace varbench
