@@ -27,3 +27,11 @@ varbench_install_wider_copies(varbench/lib ${in_wheel})
 # Every Linux has the C and C++ runtimes and zlib, and a process must have one copy of each.
 install(RUNTIME_DEPENDENCY_SET carried PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+|z)\\.so)"
         LIBRARY DESTINATION varbench/lib ${in_wheel})
+# A library's own search path would name the builder's folders, and would hide the extension's RPATH from it.
+install(CODE [[
+  file(GLOB_RECURSE libraries "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/varbench/lib/*")
+  foreach(library IN LISTS libraries)
+    if(NOT IS_SYMLINK "${library}")
+      file(RPATH_REMOVE FILE "${library}")
+    endif()
+  endforeach()]] ${in_wheel})
