@@ -192,15 +192,6 @@ std::pair<Report, std::string> analyze(const std::string& table, Texts columns, 
   return {std::move(report), std::move(account)};
 }
 
-/// The integrand of each cell that met a NaN or an infinity.
-Texts integrands_not_finite(const Report& report) {
-  Texts ids;
-  for (const CellResult& cell : report.cells) {
-    if (std::ranges::count(cell.warnings, "non-finite", &Warning::code) != 0) ids.push_back(cell.integrand);
-  }
-  return ids;
-}
-
 void write_guarded(const std::string& path, const FileKind& kind, bool force, const std::string& text) {
   OutputGuard(force).writes("path", path, kind);
   write_file(path, text);
@@ -260,7 +251,6 @@ void bind_report(py::module_& module) {
       .def("text", report_text)
       .def("summary", summary_text)
       .def("warnings", py::overload_cast<const Report&>(warnings_text))
-      .def("integrands_not_finite", integrands_not_finite)
       .def("has_finding", [](const Report& report, bool strict) { return has_finding(report.cells, strict); })
       .def("save", [](const Report& report, const std::string& path,
                       bool force) { write_guarded(path, report_file, force, report_text(report)); })

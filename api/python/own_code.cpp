@@ -25,6 +25,19 @@ std::string text_of(py::handle owner, const char* name) { return owner.attr(name
 bool flag_of(py::handle owner, const char* name) { return owner.attr(name).cast<bool>(); }
 std::string entry_name(py::handle owner) { return std::string(own_prefix) + text_of(owner, "name"); }
 
+/// The rows of `from` are `stride` apart, and those of `to` have no gaps.
+void transpose(const double* from, std::size_t rows, std::size_t columns, std::size_t stride, double* to) {
+  // A tile of each array stays in the first-level cache.
+  constexpr std::size_t tile = 64;
+  for (std::size_t first = 0; first < columns; first += tile) {
+    const std::size_t end = std::min(first + tile, columns);
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t column = first; column < end; ++column)
+        to[column * rows + row] = from[row * stride + column];
+    }
+  }
+}
+
 template <class Function>
 UserCode<Function> fixed_code(CodeFacts facts, Function function) {
   return {facts, [function = std::move(function)](const Options&) { return function; }};
@@ -51,14 +64,12 @@ BlockFunction OwnCode::block_function(py::handle function, int inputs, int outpu
   calls_python_ = true;
   const auto batch = [=](std::size_t count, const double* in, std::size_t stride, double* out) {
     Supervisor::instance().call([&] {
-      // Each call gets an array of its own, which it may change or keep.
-      const Array columns = Array::with_shape(inputs, count);
-      for (int axis = 0; axis < inputs; ++axis) {
-        std::copy_n(in + axis * stride, count, &columns.numbers()[axis * count]);
-      }
-      const Array result(function(columns.object()));
+      // Each call gets an array of its own, with a row for each point, which it may change or keep.
+      const Array points = Array::with_shape(count, inputs);
+      transpose(in, inputs, count, stride, points.numbers().data());
+      const Array result(call_python(function, points.object()));
       if (result.numbers().size() != count * outputs) throw Error("a function's result has the wrong size");
-      std::ranges::copy(result.numbers(), out);
+      transpose(result.numbers().data(), count, outputs, outputs, out);
     });
   };
   return lookahead_.add(batch, inputs, outputs, draws);
@@ -108,7 +119,7 @@ void OwnCode::add_sampler(py::handle sampler) {
                                Count size, int dimension, std::uint64_t seed, std::span<double> out) {
     std::size_t made = 0;
     const auto call = [&] {
-      const Array points(function(size, dimension, short_seed(seed)));
+      const Array points(call_python(function, size, dimension, short_seed(seed)));
       made = points.numbers().size();
       std::copy_n(points.numbers().begin(), std::min(made, out.size()), out.begin());
     };

@@ -37,7 +37,7 @@ class CalledEstimator final : public Estimator {
       double value = 0;
       const auto call = [&] {
         const py::cpp_function f([this](py::object u) { return evaluate(Array(std::move(u))); });
-        value = owner_.estimate_(f, u_.size(), samples_, seed).cast<double>();
+        value = call_python(owner_.estimate_, f, u_.size(), samples_, seed).cast<double>();
       };
       Supervisor::instance().call(call, owner_.name_);
       if (non_finite_) std::rethrow_exception(non_finite_);

@@ -82,7 +82,7 @@ void Supervisor::poll_if_due() {
   const py::gil_scoped_acquire gil;
   try {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    show_(phase, share);
+    call_python(show_, phase, share);
   } catch (const py::error_already_set&) {
     stop();
   }

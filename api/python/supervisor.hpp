@@ -14,6 +14,22 @@
 
 namespace varbench::python {
 
+/// Calls Python code. When the interpreter exits, it ends a daemon thread by unwinding that thread's stack,
+/// which would abort the process in our frames. Such a thread sleeps here until the process ends, as it does
+/// by itself from Python 3.14.
+template <class... Argument>
+py::object call_python(py::handle function, const Argument&... arguments) {
+  const py::tuple packed = py::make_tuple(arguments...);
+  PyObject* result = nullptr;
+  try {
+    result = PyObject_CallObject(function.ptr(), packed.ptr());
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+  if (result == nullptr) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(result);
+}
+
 /// Stands between a run and the interpreter: it shows progress, lets signal handlers run, and carries
 /// exceptions out. Only the caller's thread ever takes the GIL, so no worker can wait for it.
 class Supervisor final : public Watcher {

@@ -134,6 +134,24 @@ def test_an_engine_keeps_its_settings():
     assert cell["measurements"][0]["bias"]["value"] == pytest.approx((1 + 4 + 9) / 64 - 1 / 3)
 
 
+def test_an_engine_goes_on_from_where_it_stands():
+    # The points 4 to 7 of van der Corput's sequence are the odd eighths.
+    cell = measure(SQUARE, sampler=qmc.Sobol(1, scramble=False).fast_forward(4), samples=[4])
+    assert cell["measurements"][0]["bias"]["value"] == pytest.approx((1 + 9 + 25 + 49) / 256 - 1 / 3)
+
+
+def test_an_engine_may_call_its_seed_rng():
+    class Engine(qmc.QMCEngine):
+        def __init__(self, d, *, rng=None):
+            super().__init__(d)
+            self.source = np.random.default_rng(rng)
+
+        def _random(self, n=1, *, workers=1):
+            return self.source.random((n, self.d))
+    plain = vb.sampler("Engine", lambda n, d, seed: np.random.default_rng(seed).random((n, d)))
+    assert measure(SQUARE, sampler=Engine, samples=[16]) == measure(SQUARE, sampler=plain, samples=[16])
+
+
 @pytest.mark.parametrize("distribution, traced", [(stats.expon(scale=2), True), (stats.chi2(2), False)])
 def test_a_frozen_distribution_is_a_technique(distribution, traced):
     # With p = exp(-x / 2) / 2, the variance of f / p is the integral of 2 exp(-3 x / 2), less 1.
@@ -209,6 +227,23 @@ def test_ctrl_c_stops_a_run_that_would_take_long(kind):
     assert (done.stdout, done.stderr) == ("1\n", "")
 
 
+@pytest.mark.parametrize("kind", ["traced", "interpreted", "blocked"])
+def test_a_run_in_a_daemon_thread_lets_the_process_end(kind):
+    blocked = "['disk'], estimators=[vb.estimator('e', lambda *_: [time.sleep(0.001) for _ in range(10**9)])]"
+    arguments = blocked if kind == "blocked" else ENDLESS[kind] + ", estimators=['plain']"
+    done = python("-c", f"""if True:
+        import threading, time, varbench as vb
+        def run():
+            vb.run({arguments}, samples=[1 << 30], replicates=100, samplers=["independent"])
+        threading.Thread(target=run, daemon=True).start()
+        class Slow:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)  # The daemon gets its turn while the interpreter is taken down.
+        slow = Slow()
+        time.sleep(1)""")
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 def test_threads_and_forks_give_the_same_cells():
     done = python("-W", "ignore", "-c", f"""if True:
         import multiprocessing, concurrent.futures, varbench as vb
@@ -227,6 +262,16 @@ def test_threads_and_forks_give_the_same_cells():
 def test_importing_leaves_the_slow_packages_alone():
     done = python("-c", "import sys, varbench; print({'scipy', 'pandas', 'matplotlib'} & set(sys.modules))")
     assert done.stdout == "set()\n"
+
+
+def test_a_wheels_libraries_are_found_beside_it_alone(tmp_path):
+    subprocess.run(["cmake", "--install", Path(vb.__file__).parents[2], "--component", "python", "--prefix",
+                    tmp_path], check=True, capture_output=True)
+    carried = list((tmp_path / "varbench/lib").rglob("*.so*"))
+    assert not re.search(r"\(R(UN)?PATH\)", subprocess.check_output(["readelf", "-d", *carried], text=True))
+    done = python("-c", "import varbench; print(open('/proc/self/maps').read())", cwd=tmp_path)
+    loaded = re.findall(r"/\S*/lib(?:varbench|benchmark|tbb|OpenEXR)\S*", done.stdout)
+    assert len(set(loaded)) >= 4 and all(name.startswith(str(tmp_path)) for name in loaded), done.stderr
 
 
 def test_the_notebook_runs(root, tmp_path):

@@ -5,20 +5,48 @@ and reshaping, with its own rules for views, and only the arithmetic is ours.
 """
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
-from contextvars import ContextVar
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from ._terms import KINDS, Term, Untraceable, choose, combine, converted, widest_kind
+from ._terms import (ARITHMETIC, FUNCTIONS, KINDS, TYPES, Term, Untraceable, choose, combine, converted,
+                     kind_of, widest_kind)
 
 Array = np.ndarray[Any, Any]
 
-# The user's own arrays into which the trace has written, with what they held before.
-overwritten: ContextVar[list[tuple[Array, Array]]] = ContextVar("overwritten")
+
+class Scalar(Term, np.lib.mixins.NDArrayOperatorsMixin):
+    """A term as the user's function sees it: an entry of a symbolic array."""
+
+    shape, ndim, size = (), 0, 1
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        # As for NumPy's own scalars, `a += b` makes a new number.
+        if any(isinstance(out, Term) for out in options.get("out", ())):
+            del options["out"]
+        if method != "__call__" or options or any(np.ndim(value) for value in inputs):
+            return apply_ufunc(ufunc, method, inputs, options)
+        # An array of objects sums with this operator, which for booleans would mean `or`.
+        if ufunc is np.add and all(kind_of(value) == "b" for value in inputs):
+            raise Untraceable("adds single booleans")
+        return combine(ufunc, *inputs)
+
+    def __getattr__(self, name: str) -> Any:
+        """On an array of objects, as `np.asarray` gives, a ufunc calls the method of its own name."""
+        ufunc = getattr(np, name, None) if name in FUNCTIONS or name in ARITHMETIC else None
+        if ufunc is None:
+            raise AttributeError(name)
+        return lambda *others: combine(ufunc, self, *others)
+
+    def __bool__(self) -> NoReturn:
+        raise Untraceable("branches on its data")
+
+    def __float__(self) -> NoReturn:
+        raise Untraceable("needs plain numbers, as the module math, compiled code and arrays of floats do")
+
+    __int__ = __index__ = __complex__ = __float__
 
 
 class Symbolic(Array):
@@ -52,8 +80,12 @@ class Symbolic(Array):
     def __ipow__(self, exponent: Any) -> Any:
         return np.power(self, exponent, out=self)
 
-    def astype(self, dtype: Any, *_: Any, **__: Any) -> Any:
-        return symbolic(cast(self, kind_of_type(dtype)))
+    @property
+    def dtype(self) -> Any:
+        return np.dtype(TYPES[kind_in(self) if self.size else "f"])
+
+    def astype(self, dtype: Any, *, copy: bool = True) -> Any:  # type: ignore[override]
+        return self if not copy and self.dtype == dtype else symbolic(cast(self, kind_of_type(dtype)))
 
     def dot(self, other: Any) -> Any:  # type: ignore[override]
         return np.dot(self, other)
@@ -70,7 +102,22 @@ class Symbolic(Array):
         return np.sqrt(self.var(axis, **options))
 
     def round(self, decimals: int = 0) -> Any:  # type: ignore[override]
+        if kind_in(self) != "f" or decimals < 0:
+            raise Untraceable("rounds in a way that cannot be traced")
         return np.rint(self * 10.0 ** decimals) / 10.0 ** decimals
+
+
+def refuse_attribute(name: str, array: Symbolic) -> NoReturn:
+    raise Untraceable(f"uses {name}, which cannot be traced")
+
+
+# These only move entries about, or are made of ufuncs. The others show the memory, or write without a cast.
+SOUND_ATTRIBUTES = set("""
+    T all any clip copy cumprod cumsum diagonal flags flatten item max min ndim prod ravel real repeat reshape
+    shape size squeeze sum swapaxes take tolist transpose""".split())
+for attribute in set(vars(np.ndarray)) - set(vars(Symbolic)) - SOUND_ATTRIBUTES:
+    if not attribute.startswith("_"):
+        setattr(Symbolic, attribute, property(partial(refuse_attribute, attribute)))
 
 
 def objects(value: Any) -> Array:
@@ -81,13 +128,16 @@ def objects(value: Any) -> Array:
         return holder
     if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, Symbolic):
         raise Untraceable(f"computes with a {type(value).__name__}")
-    return np.asarray(value).astype(object, copy=False)
+    plain = np.asarray(value)
+    if plain.dtype != object:
+        kind_of_type(plain.dtype)  # As objects, narrow numbers would lose their rounding and their overflow.
+    return plain.astype(object, copy=False)
 
 
 def symbolic(result: Any) -> Any:
     if isinstance(result, (list, tuple)):
         return type(result)(map(symbolic, result))
-    return result.view(Symbolic) if isinstance(result, np.ndarray) and result.dtype == object else result
+    return result.view(Symbolic) if type(result) is np.ndarray and result.dtype == object else result
 
 
 def each(function: Callable[..., Any], *arrays: Any) -> Any:
@@ -103,10 +153,9 @@ def kind_in(array: Any) -> str:
 
 
 def kind_of_type(dtype: Any) -> str:
-    kinds = {"bool": "b", "int64": "i", "float64": "f", "object": "f"}
-    if np.dtype(dtype).name not in kinds:
+    if np.dtype(dtype).name not in TYPES.values():
         raise Untraceable(f"computes in {np.dtype(dtype).name}")
-    return kinds[np.dtype(dtype).name]
+    return str(np.dtype(dtype).kind)
 
 
 def refuse_symbolic_index(index: Any) -> None:
@@ -117,42 +166,37 @@ def refuse_symbolic_index(index: Any) -> None:
 def apply_ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
     (out,) = options.pop("out", None) or (None,)
     dtype = options.pop("dtype", None)
-    if options.pop("where", True) is not True or ufunc.nout != 1 or method in ("at", "reduceat"):
+    is_reduction = method in ("reduce", "accumulate")
+    if (options.pop("where", True) is not True or ufunc.nout != 1 or method in ("at", "reduceat")
+            or (dtype is not None and not is_reduction)):
         raise Untraceable(f"uses {ufunc.__name__} in a way that cannot be traced")
+    # Other names for a real array would go on showing its old numbers.
+    if out is not None and not isinstance(out, Symbolic):
+        raise Untraceable("writes into an array of plain numbers")
     if dtype is not None:
         inputs = tuple(cast(value, kind_of_type(dtype)) for value in inputs)
-    elif method in ("reduce", "accumulate") and ufunc.__name__.startswith("logical"):
+    elif is_reduction and ufunc.__name__.startswith("logical"):
         inputs = (cast(inputs[0], "b"),)
-    elif method in ("reduce", "accumulate") and ufunc in (np.add, np.multiply) and kind_in(inputs[0]) == "b":
+    elif is_reduction and ufunc in (np.add, np.multiply) and kind_in(inputs[0]) == "b":
         inputs = (cast(inputs[0], "i"),)
     elementwise = ufunc if ufunc is np.matmul else np.frompyfunc(partial(combine, ufunc), ufunc.nin, 1,
                                                                  identity=None)
     result = symbolic(getattr(elementwise, method)(*map(objects, inputs), **options))
-    return result if out is None else written_to(out, result)
-
-
-def written_to(out: Array, result: Any) -> Array:
-    """After `total = np.zeros(n); total += x[:, 0]`, the name holds the symbolic array that is returned."""
-    if not isinstance(out, Symbolic):
-        real, out = out, objects(out).view(Symbolic)
-        if real.dtype != object:
-            if real.dtype != float:
-                raise Untraceable(f"writes into an array of {real.dtype}")
-            # Any other name for the real array is now out of date, and must end the trace if it is used.
-            overwritten.get().append((real, real.copy()))
-            real[...] = np.nan
+    if out is None:
+        return result
     out[...] = result
     return out
 
 
 def filled_like(array: Array, value: Any, dtype: Any = None) -> Array:
-    kind = kind_in(array) if dtype is None else kind_of_type(dtype)
-    return objects(cast(np.broadcast_to(objects(value), array.shape), kind))
+    filled = np.empty_like(objects(array))
+    filled[...] = cast(value, kind_in(array) if dtype is None else kind_of_type(dtype))
+    return filled
 
 
-def joined(join: Callable[..., Any], arrays: Any, *arguments: Any, **options: Any) -> Any:
+def joined(join: Callable[..., Any], arrays: Any, axis: Any = ...) -> Any:
     parts = [objects(array) for array in arrays]
-    return cast(join(parts, *arguments, **options), max(map(kind_in, parts), key=KINDS.index))
+    return cast(join(parts) if axis is ... else join(parts, axis), max(map(kind_in, parts), key=KINDS.index))
 
 
 def select(conditions: Any, choices: Any, default: Any = 0) -> Any:
@@ -165,6 +209,7 @@ def norm(x: Any, ord: Any = None, axis: int | None = None, keepdims: bool = Fals
     power = 2 if ord is None else ord
     if not power >= 1 or (ord is not None and np.ndim(x) > 1 and not isinstance(axis, int)):
         raise Untraceable("uses a norm that cannot be traced")
+    x = x.astype(float)
     if power == np.inf:
         return abs(x).max(axis, keepdims=keepdims)
     return ((x if power == 2 else abs(x)) ** power).sum(axis, keepdims=keepdims) ** (1 / power)
@@ -172,13 +217,15 @@ def norm(x: Any, ord: Any = None, axis: int | None = None, keepdims: bool = Fals
 
 def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
     """NumPy 1.24's takes no objects. Here it works on each operand's positions, to line the entries up."""
+    if not any(kind_in(operand) == "f" for operand in operands):
+        raise Untraceable("uses einsum on integers or booleans, which formulas lack")
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
     letters = sorted(filter(str.isalpha, set(inputs)))
     if not arrow:
         single = "".join(letter for letter in letters if inputs.count(letter) == 1)
         output = "..." * ("..." in inputs) + single
     summed = "".join(letter for letter in letters if letter not in output)
-    product: Any = 1
+    product: Any = 1.0
     for place, operand in enumerate(map(objects, operands)):
         positions = [np.ones(np.shape(other), int) for other in operands]
         positions[place] = np.arange(operand.size).reshape(operand.shape)
@@ -189,7 +236,7 @@ def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
 OWN_FUNCTIONS: dict[Any, Callable[..., Any]] = {
     np.where: lambda condition, yes, no: each(choose, condition, yes, no),
     np.dot: lambda a, b: np.dot(objects(a), objects(b)),
-    np.copy: operator.methodcaller("copy"),
+    np.copy: lambda array: array.copy("K"),
     np.select: select,
     np.var: Symbolic.var,
     np.std: Symbolic.std,

@@ -1,10 +1,11 @@
 """A user's own integrands, techniques, samplers and estimators."""
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -137,7 +138,7 @@ def sampler(name: str, make: Any) -> Sampler:
     make: `make(n, d, seed)` returns n points of the unit cube as an (n, d) array. The seed is below 2**32.
 
     It may also be a scipy.stats.qmc engine or its class. Each replicate gets a fresh engine with the same
-    settings, in the dimension that it needs.
+    settings, in the dimension that it needs, and skips as many points as that one has skipped or drawn.
     """
     if is_engine(make):
         make = partial(engine_points, *engine_recipe(make))
@@ -149,9 +150,10 @@ def is_engine(thing: Any) -> bool:
     return hasattr(thing, "random") and hasattr(thing, "fast_forward")
 
 
-def engine_recipe(engine: Any) -> tuple[Any, dict[str, Any]]:
+def engine_recipe(engine: Any) -> tuple[Any, dict[str, Any], int]:
+    """The engine's class, its settings, and how many points it has skipped or drawn."""
     if isinstance(engine, type):
-        return engine, {}
+        return engine, {}, 0
     # This is where SciPy keeps what its own qmc_quad needs to make fresh engines.
     if not hasattr(engine, "_init_quad"):
         raise ValueError(f"a {type(engine).__name__} does not tell its settings; give its class, or a "
@@ -161,11 +163,20 @@ def engine_recipe(engine: Any) -> tuple[Any, dict[str, Any]]:
         # That record always says True. An older Sobol has no attribute, but unscrambled it starts at 0.
         settings["scramble"] = (engine.scramble if hasattr(engine, "scramble") else
                                 bool(deepcopy(engine).reset().random(1).any()))
-    return type(engine), settings
+    return type(engine), settings, int(engine.num_generated)
 
 
-def engine_points(engine: Any, settings: dict[str, Any], n: int, d: int, seed: int) -> Any:
-    return engine(d, seed=seed, **settings).random(n)
+def engine_points(kind: Any, settings: dict[str, Any], skipped: int, n: int, d: int, seed: int) -> Any:
+    engine = kind(d, **settings, **{seed_keyword(kind): seed})
+    if skipped:
+        engine.fast_forward(skipped)
+    return engine.random(n)
+
+
+@lru_cache
+def seed_keyword(kind: Any) -> str:
+    """SciPy 1.15 renamed it."""
+    return "rng" if "rng" in inspect.signature(kind).parameters else "seed"
 
 
 def estimator(name: str, estimate: Callable[[Callable[[Any], Array], int, int, int], Any], *,

@@ -1,11 +1,11 @@
 """The calls that measure: `run`, `analyze` and `points`."""
 from __future__ import annotations
 
+import atexit
 import csv
 import io
 import json
 import os
-import re
 import sys
 import threading
 import time
@@ -28,6 +28,7 @@ class Turns:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.owner: tuple[int, int] | None = None
+        self.is_exiting = False
 
     @contextmanager
     def take(self) -> Iterator[None]:
@@ -39,14 +40,29 @@ class Turns:
         if thread == threading.get_ident():
             raise RuntimeError("a function that varbench calls cannot start a run of its own")
         with self.lock:
+            self.leave_if_exiting()
             try:
                 self.owner = os.getpid(), threading.get_ident()
                 yield
             finally:
                 self.owner = None
 
+    def leave_if_exiting(self) -> None:
+        if self.is_exiting and threading.current_thread().daemon:
+            raise SystemExit
+
+    def end_daemons_run(self) -> None:
+        """Python waits for no daemon thread, but the library must be idle when the process takes it down.
+
+        A run that does not stop in time is inside the user's function, where it does no harm.
+        """
+        self.is_exiting = True
+        if self.owner and self.owner[0] == os.getpid() and self.lock.acquire(timeout=2):
+            self.lock.release()
+
 
 turns = Turns()
+atexit.register(turns.end_daemons_run)
 
 
 @contextmanager
@@ -63,6 +79,7 @@ def progress_bar(wanted: bool | None) -> Iterator[Callable[[str, float], None]]:
         shown = line
 
     def show(phase: str, share: float) -> None:
+        turns.leave_if_exiting()
         if time.monotonic() >= start:
             draw(f"{phase or 'Preparing'} [{'#' * int(30 * share):-<30}] {share:4.0%}")
 
@@ -95,30 +112,10 @@ def run(integrands: Any = None, *, timing: bool = True, threads: int | None = No
         keys = {**integrands, **keys}
     else:
         keys["integrands"] = integrands
-    # A generator would be empty at a second try.
-    keys = {key: list(value) if isinstance(value, Iterator) else value for key, value in keys.items()}
     with turns.take(), progress_bar(progress) as show:
-        def measure(code: Code) -> Report:
-            suite = code.json(keys)
-            return Report(_core.run(named, suite, code, texts(filter), texts(tag), threads, timing, show))
-        return as_numpy_would(measure)
-
-
-def as_numpy_would(measure: Callable[[Code], Report]) -> Report:
-    """A comparison with NaN is false in NumPy, and NaN in a formula. So only the real function may fail."""
-    code = Code()
-    try:
-        report = measure(code)
-    except ValueError as error:
-        if not (code.traced() and re.search(r"(?i)\bnan\b", str(error))):
-            raise
-    else:
-        spoilt = report._core.integrands_not_finite()
-        if code.traced().isdisjoint(spoilt):
-            return report
-        again = measure(Code(doubted=spoilt))
-        return report if again._core.integrands_not_finite() == spoilt else again
-    return measure(Code(doubted=code.traced()))
+        code = Code()
+        suite = code.json(keys)
+        return Report(_core.run(named, suite, code, texts(filter), texts(tag), threads, timing, show))
 
 
 def is_suite(name: str) -> bool:
@@ -139,16 +136,17 @@ def points(sampler: str | Mapping[str, Any], samples: int, dimension: int, *, se
 
 def analyze(table: Any, samples: Any = None, *, exact: float | str | None = None, exact_error: float = 0,
             bias_tolerance: float | None = None, expected_bias: str | Iterable[str] = (),
-            columns: Mapping[str, str] | None = None, ignore: str | Iterable[str] = ()) -> Report:
+            columns: Mapping[str, str | int] | None = None, ignore: str | Iterable[str] = ()) -> Report:
     """Judges estimates that were made elsewhere, as `varbench analyze` does.
 
-    table: a DataFrame, a dict of columns or a CSV file, with the columns samples and estimate, and perhaps
-        integrand, estimator, sampler, seconds, exact and stderr. Or an array of estimates, with `samples`.
+    table: a DataFrame, a dict of columns, or a CSV or JSON file, with the columns samples and estimate, and
+        perhaps integrand, estimator, sampler, seconds, exact and stderr. Or an array of estimates, with
+        `samples`.
     samples: the N of an array's estimates: one number, one for each estimate, or one for each row of a
         (sizes, replicates) array.
     exact: the true value, as a number or a formula. Without it, bias is not tested.
     expected_bias: globs for the methods that are biased by design.
-    columns: the headings of fields that have others, as in {"samples": "n"}.
+    columns: the heading or the number, from 1, of each field that has another, as in {"samples": "n"}.
     ignore: columns whose rows are pooled though they differ.
     """
     if isinstance(table, (str, os.PathLike)):

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Symbolic, cast, each, kind_in, kind_of_type, symbolic
+from ._arrays import Symbolic, cast, each, kind_in, kind_of_type, objects, symbolic
 from ._parts import normal_technique
 from ._state import is_library, names_in
 from ._terms import Term, kind_of, make_term
@@ -42,7 +42,8 @@ def to_array(convert: Any, value: Any, dtype: Any = None, **options: Any) -> Any
     array = symbolic(convert(value, object, **options))
     kind = kind_in(array) if dtype is None else kind_of_type(dtype)
     # Without a change of type, np.asarray gives the same memory.
-    return array if all(kind_of(item) == kind for item in array.flat) else symbolic(cast(array, kind))
+    is_of_kind = all(kind_of(item) == kind for item in objects(array).flat)
+    return array if is_of_kind else symbolic(cast(array, kind))
 
 
 def on_list(reduce: Any, values: Any, *arguments: Any, **options: Any) -> Any:
@@ -62,7 +63,7 @@ def filled(rows: int, shape: Any, fill_value: Any, dtype: Any = None) -> Any:
 
 
 def only_where(holds: Any, value: Any) -> Any:
-    return make_term("if({0}, {1}, 0 / 0)", "f", holds, value)
+    return make_term("if({0}, {1}, 0 / 0)", "f", holds, value, nan_where="(!{0})")
 
 
 def distribution_method(distribution: Any, name: str, x: Any, *arguments: Any, **options: Any) -> Any:

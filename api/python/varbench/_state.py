@@ -1,4 +1,4 @@
-"""Finds out whether a function keeps state or draws random numbers, even if its values do not show it yet."""
+"""Finds what a function's values may not show: that it keeps state, draws random numbers or calls C."""
 from __future__ import annotations
 
 import random
@@ -7,7 +7,7 @@ import zlib
 from collections import deque
 from collections.abc import Iterator
 from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import BuiltinFunctionType, CodeType, FunctionType, MethodDescriptorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ import numpy as np
 MOST_ITEMS = 10_000
 LIBRARIES = sys.stdlib_module_names | {"numpy", "scipy", "pandas"}
 RANDOM_NAMES = {"random", "default_rng", "RandomState", "rvs", "urandom", "secrets"}
+MEMORY_NAMES = {"ctypes", "__array_interface__", "from_buffer", "frombuffer", "memoryview", "tobytes"}
 
 
 def names_in(code: CodeType) -> Iterator[str]:
@@ -29,6 +30,18 @@ def is_library(module: str | None) -> bool:
     return (module or "").partition(".")[0] in LIBRARIES
 
 
+def is_compiled(thing: Any) -> bool:
+    """Whether it is compiled code of the user's own, or of a package that we know nothing of."""
+    kind = type(thing)
+    if kind.__module__ in ("ctypes", "_ctypes", "_cffi_backend"):
+        return True
+    if isinstance(thing, MethodDescriptorType):
+        return not is_library(thing.__objclass__.__module__)
+    if isinstance(thing, BuiltinFunctionType) or kind.__name__ == "cython_function_or_method":
+        return not is_library(thing.__module__ or type(getattr(thing, "__self__", None)).__module__)
+    return False
+
+
 def parts_of(thing: Any, names: set[str]) -> list[Any]:
     """What the thing leads to. `names` gathers the globals and attributes that the code so far mentions."""
     if isinstance(thing, FunctionType):
@@ -37,14 +50,17 @@ def parts_of(thing: Any, names: set[str]) -> list[Any]:
             return cells
         own = list(names_in(thing.__code__))
         names.update(own)
+        # The function may import a module itself.
         return [*cells, thing.__defaults__, thing.__kwdefaults__, vars(thing),
-                *map(thing.__globals__.get, own)]
+                *(thing.__globals__.get(name, sys.modules.get(name)) for name in own)]
     if isinstance(thing, (ModuleType, type)):
         if is_library(thing.__name__ if isinstance(thing, ModuleType) else thing.__module__):
             return []
         return [value for name, value in vars(thing).items() if name in names or name == "__call__"]
     if isinstance(thing, MethodType):
         return [thing.__func__, thing.__self__]
+    if isinstance(thing, (staticmethod, classmethod, property)):
+        return [thing.fget if isinstance(thing, property) else thing.__func__]
     if isinstance(thing, partial):
         return [thing.func, thing.args, thing.keywords]
     if isinstance(thing, dict):
@@ -75,6 +91,15 @@ class Snapshot:
 
     def __init__(self, function: Any) -> None:
         names: set[str] = set()
+        known = -1
+        # Code that is found late may mention more of a module or a class that was found early.
+        while known < len(names):
+            known = len(names)
+            self.walk(function, names)
+        self.mentions_randomness = not names.isdisjoint(RANDOM_NAMES)
+        self.reaches_memory: bool = self.reaches_memory or not names.isdisjoint(MEMORY_NAMES)
+
+    def walk(self, function: Any, names: set[str]) -> None:
         self.values = [random.getstate(), [value_of(part) for part in np.random.get_state()]]
         seen: dict[int, Any] = {}
         queue = deque([function])
@@ -86,4 +111,4 @@ class Snapshot:
                 parts = parts_of(thing, names)
                 self.values.append([len(parts)])
                 queue.extend(parts[:MOST_ITEMS])
-        self.mentions_randomness = not names.isdisjoint(RANDOM_NAMES)
+        self.reaches_memory = any(map(is_compiled, seen.values()))

@@ -6,7 +6,7 @@ import math
 import os
 import threading
 import warnings
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
@@ -63,18 +63,12 @@ class CalledEstimator(NamedTuple):
 
 @dataclass
 class Code:
-    # The integrands whose traces gave NaN in an earlier try.
-    doubted: Container[str] = ()
     ways: list[Way] = field(default_factory=list)
     integrands: list[CalledIntegrand] = field(default_factory=list)
     samplers: list[CalledSampler] = field(default_factory=list)
     estimators: list[CalledEstimator] = field(default_factory=list)
     # By kind and name: the user's object, and its entry in the suite.
     known: dict[tuple[str, str], tuple[Any, Any]] = field(default_factory=dict)
-
-    def traced(self) -> set[str]:
-        """The integrands of which some function was traced."""
-        return {way.integrand for way in self.ways if way.traced}
 
     def json(self, value: Any) -> str:
         return json.dumps(self.plain(value))
@@ -170,9 +164,7 @@ class Code:
         return CalledTechnique(part.name, u.shape[1], sample, pdf)
 
     def obstacle(self, part: Integrand) -> str:
-        if not part.trace:
-            return "was given with trace=False"
-        return "met a NaN when it was traced, and NumPy may discard one" if part.name in self.doubted else ""
+        return "" if part.trace else "was given with trace=False"
 
     def note(self, integrand: str, technique: str, title: str, functions: list[Function]) -> None:
         called = next((function for function in functions if not function.formulas), None)

@@ -4,7 +4,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from contextvars import ContextVar
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ DEEPEST_TERM = 50
 
 # NumPy's kinds of numbers, each of which can hold those before it: booleans, integers and floats.
 KINDS = "bif"
+TYPES = {"b": "bool", "i": "int64", "f": "float64"}
 
 # For each ufunc, its formula. These give floats.
 FUNCTIONS = {
@@ -49,6 +50,16 @@ TESTS = {
     "logical_and": "({0} && {1})", "logical_or": "({0} || {1})", "logical_not": "(!{0})",
     "logical_xor": "((!{0}) != (!{1}))",
 }
+# Where ufuncs give NaN for finite arguments.
+NAN_WHERE = {
+    **dict.fromkeys("sqrt log log2 log10".split(), "({0} < 0)"),
+    **dict.fromkeys("arcsin arccos arctanh".split(), "(abs({0}) > 1)"),
+    **dict.fromkeys(["ndtri", "logit"], "({0} < 0 || {0} > 1)"),
+    **dict.fromkeys(["power", "float_power"], "({0} < 0 && {1} != floor({1}))"),
+    **dict.fromkeys(["divide", "true_divide", "floor_divide"], "({0} == 0 && {1} == 0)"),
+    "remainder": "({1} == 0)", "log1p": "({0} < -1)", "arccosh": "({0} < 1)",
+    "xlogy": "({0} != 0 && {1} < 0)",
+}
 # What ufuncs mean on booleans alone.
 ON_BOOLEANS = {
     "add": "logical_or", "maximum": "logical_or", "bitwise_or": "logical_or", "multiply": "logical_and",
@@ -75,12 +86,22 @@ class Steps:
     def __init__(self, rows: int) -> None:
         self.numbers: dict[tuple[str, tuple[int, ...]], int] = {}
         self.left = rows * MOST_STEPS
+        # For each step that may be NaN, the step that is 1 there, and 0 elsewhere.
+        self.nan_tests: dict[int, int] = {}
 
-    def add(self, template: str, *operands: int) -> int:
-        self.left -= bool(operands)
+    def spend(self) -> None:
+        self.left -= 1
         if self.left < 0:
             raise Untraceable(f"takes over {MOST_STEPS:,} steps for a point")
+
+    def add(self, template: str, *operands: int) -> int:
         return self.numbers.setdefault((template, operands), len(self.numbers))
+
+    def any_nan(self, *operands: int, or_else: int | None = None) -> int | None:
+        """The step that tests whether an operand is NaN; None if none can be. `or_else` is a further test."""
+        for test in sorted({self.nan_tests[step] for step in operands if step in self.nan_tests}):
+            or_else = test if or_else is None else self.add("if({0}, 1, {1})", test, or_else)
+        return or_else
 
     def number_of(self, value: Any) -> int:
         if isinstance(value, Term):
@@ -112,46 +133,17 @@ class Steps:
         return "".join(definitions) + texts[result]
 
 
-class Term(np.lib.mixins.NDArrayOperatorsMixin):
+class Term:
     """A number that depends on one point, `row`. Constants stay ordinary numbers."""
-
-    shape, ndim, size = (), 0, 1
 
     def __init__(self, steps: Steps, step: int, row: int, kind: str = "f") -> None:
         self.steps, self.step, self.row, self.kind = steps, step, row, kind
-
-    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
-        # As for NumPy's own scalars, `a += b` makes a new number.
-        if any(isinstance(out, Term) for out in options.get("out", ())):
-            del options["out"]
-        if method != "__call__" or options or any(np.ndim(value) for value in inputs):
-            from ._arrays import apply_ufunc
-            return apply_ufunc(ufunc, method, inputs, options)
-        # An array of objects sums with this operator, which for booleans would mean `or`.
-        if ufunc is np.add and all(kind_of(value) == "b" for value in inputs):
-            raise Untraceable("adds single booleans")
-        return combine(ufunc, *inputs)
-
-    def __getattr__(self, name: str) -> Any:
-        """On an array of objects, as `np.asarray` gives, a ufunc calls the method of its own name."""
-        ufunc = getattr(np, name, None) if name in FUNCTIONS | ARITHMETIC else None
-        if ufunc is None:
-            raise AttributeError(name)
-        return lambda *others: combine(ufunc, self, *others)
-
-    def __bool__(self) -> NoReturn:
-        raise Untraceable("branches on its data")
-
-    def __float__(self) -> NoReturn:
-        raise Untraceable("needs plain numbers, as the module math, compiled code and arrays of floats do")
-
-    __int__ = __index__ = __complex__ = __float__
 
 
 def kind_of(value: Any) -> str:
     if isinstance(value, Term):
         return value.kind
-    for kind, types in zip(KINDS, ((bool, np.bool_), (int, np.signedinteger), (float, np.floating))):
+    for kind, types in zip(KINDS, ((bool, np.bool_), (int, np.int64), (float, np.float64))):
         if isinstance(value, types):
             return kind
     raise Untraceable(f"computes with numbers of the type {type(value).__name__}")
@@ -161,11 +153,44 @@ def widest_kind(*values: Any) -> str:
     return max(map(kind_of, values), key=KINDS.index)
 
 
-def make_term(template: str, kind: str, *values: Any) -> Term:
+def make_term(template: str, kind: str, *values: Any, nan_where: str = "") -> Term:
     first, *others = (value for value in values if isinstance(value, Term))
     if any(other.row != first.row for other in others):
         raise Untraceable("combines several points")
-    return Term(first.steps, first.steps.add(template, *map(first.steps.number_of, values)), first.row, kind)
+    steps = first.steps
+    steps.spend()
+    operands = [steps.number_of(value) for value in values]
+    step = steps.add(template, *operands)
+    nan_test = steps.any_nan(*operands, or_else=steps.add(nan_where, *operands) if nan_where else None)
+    if nan_test is not None and kind == "b":
+        # A formula's comparison with NaN is NaN. NumPy's is false, but for !=.
+        step = steps.add("if({0}, 1, {1})" if template == TESTS["not_equal"] else "if({0}, 0, {1})", nan_test,
+                         step)
+    elif nan_test is not None:
+        steps.nan_tests[step] = nan_test
+    return type(first)(steps, step, first.row, kind)
+
+
+def where_nan(name: str, values: tuple[Any, ...]) -> str:
+    """The ufunc's entry in NAN_WHERE, unless a constant argument rules a NaN out."""
+    first, last = (None if isinstance(value, Term) else value for value in (values[0], values[-1]))
+    if name.endswith("power"):
+        is_safe = (first is not None and first >= 0) or (last is not None and last % 1 == 0)
+    else:
+        is_safe = bool(first or last) if name.endswith("divide") else name == "remainder" and bool(last)
+    return "" if is_safe else NAN_WHERE.get(name, "")
+
+
+def is_exact_on_integers(name: str, values: tuple[Any, ...]) -> bool:
+    """NumPy's integers wrap round when they overflow, and give 0 when they are divided by 0."""
+    first, last = (math.nan if isinstance(value, Term) else abs(float(value))
+                   for value in (values[0], values[-1]))
+    if name == "multiply":
+        return first <= 1024 or last <= 1024 or any(kind_of(value) == "b" for value in values)
+    if name in ("remainder", "floor_divide"):
+        return last > 0
+    return first == 1 if name == "power" else name in FUNCTIONS or name in (
+        "add subtract negative positive absolute sign maximum minimum clip".split())
 
 
 def combine(ufunc: Any, *values: Any) -> Any:
@@ -176,31 +201,47 @@ def combine(ufunc: Any, *values: Any) -> Any:
     name, kind = ufunc.__name__, widest_kind(*values)
     name = ON_BOOLEANS.get(name, name) if kind == "b" else name
     if name in TESTS:
-        return make_term(TESTS[name], "b", *values)
-    if kind == "b" or name not in FUNCTIONS | ARITHMETIC or (name, kind) == ("reciprocal", "i"):
-        raise Untraceable(f"uses {name}{'' if kind == 'f' else ' on integers or booleans'}, "
-                          "which formulas lack")
+        operands = [converted(value, "b") for value in values] if name.startswith("logical") else values
+        return make_term(TESTS[name], "b", *operands)
+    if kind == "b" or (kind == "i" and not is_exact_on_integers(name, values)):
+        raise Untraceable(f"uses {name} on integers or booleans, which formulas lack")
     if name in FUNCTIONS:
-        return make_term(FUNCTIONS[name], "f", *values)
+        return make_term(FUNCTIONS[name], "f", *values, nan_where=where_nan(name, values))
+    if name not in ARITHMETIC:
+        raise Untraceable(f"uses {name}, which formulas lack")
     # Sums start from 0 and products from 1.
     neutral = {"add": 0, "multiply": 1}.get(name, math.nan)
     for constant, other in (values, values[::-1]) if len(values) == 2 else ():
         if not isinstance(constant, Term) and constant == neutral:
             return converted(other, kind)
-    return make_term(ARITHMETIC[name], kind, *values)
+    # NumPy's NaN to the power 0 is 1 too.
+    if name == "power" and not isinstance(values[1], Term) and values[1] == 0:
+        return converted(1, kind)
+    return make_term(ARITHMETIC[name], kind, *values, nan_where=where_nan(name, values))
 
 
 def choose(condition: Any, yes: Any, no: Any) -> Any:
     kind = widest_kind(yes, no)
-    if isinstance(condition, Term):
-        return make_term("if({0}, {1}, {2})", kind, condition, yes, no)
-    return converted(yes if condition else no, kind)
+    if not isinstance(condition, Term):
+        return converted(yes if condition else no, kind)
+    condition = converted(condition, "b")
+    chosen = make_term("if({0}, {1}, {2})", kind, condition, yes, no)
+    steps = chosen.steps
+    # Only a NaN in the branch that is taken counts.
+    if chosen.step in steps.nan_tests:
+        tests = (steps.nan_tests.get(steps.number_of(branch), steps.add("0")) for branch in (yes, no))
+        steps.nan_tests[chosen.step] = steps.add("if({0}, {1}, {2})", condition.step, *tests)
+    return chosen
 
 
 def converted(value: Any, kind: str) -> Any:
     """As `astype` does."""
     if not isinstance(value, Term):
-        return np.dtype({"b": "bool", "i": "int64", "f": "float64"}[kind]).type(value)
+        return np.dtype(TYPES[kind]).type(value)
     if KINDS.index(kind) >= KINDS.index(value.kind):
-        return Term(value.steps, value.step, value.row, kind)
-    return make_term("({0} != 0)" if kind == "b" else ARITHMETIC["trunc"], kind, value)
+        return type(value)(value.steps, value.step, value.row, kind)
+    if kind == "b":
+        return make_term(TESTS["not_equal"], kind, value, 0)
+    if value.step in value.steps.nan_tests:
+        raise Untraceable("makes an integer of what may be NaN")
+    return make_term(ARITHMETIC["trunc"], kind, value)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Symbolic, objects, overwritten
+from ._arrays import Array, Scalar, Symbolic, objects
 from ._stand_ins import StandIns
 from ._state import Snapshot, is_library
 from ._terms import Steps, Term, Untraceable, refusals
@@ -24,6 +24,13 @@ FEW_POINTS = 61
 ROUNDING = 1e-9
 # An iteration that stops when a whole batch has converged moves values by far less than this.
 DEPENDENCE = 1e-3
+# Values below this may have passed through denormal numbers, which have few digits.
+UNDERFLOW = 1e-290
+ONE_POINT_REMEDY = "for a function of one point, pass lambda x: [f(point) for point in x]"
+
+
+class WrongResult(ValueError):
+    """A function ran, but did not return a number for each point."""
 
 
 @dataclass
@@ -39,28 +46,34 @@ class Function:
     # Why it was not, which completes "as it ...".
     obstacle: str = ""
     single_precision: bool = False
-    # NumPy is much quicker on contiguous columns, but compiled code may take the rows for contiguous.
-    takes_columns: bool = False
 
-    def __call__(self, columns: Array) -> Array:
-        """The library's side: a contiguous row for each input, and one for each output."""
-        result = self.call(columns.T if self.takes_columns else np.ascontiguousarray(columns.T))
-        values = self.shaped(real_numbers(result, self.title), columns.shape[1])
+    def __call__(self, points: Array) -> Array:
+        """Both arrays have a row for each point, in C order, as compiled code may take for granted."""
+        values = self.shaped(real_numbers(self.call(points), self.title), len(points))
         self.single_precision |= values.dtype.kind == "f" and values.itemsize < 8
-        return np.ascontiguousarray(values.T, float)
+        return np.ascontiguousarray(values, float)
 
     def shaped(self, values: Array, points: int) -> Array:
         wanted = (points, self.outputs)
-        if values.shape != wanted and (self.outputs > 1 or values.shape != (points,)):
-            raise ValueError(f"{self.title} returned the shape {values.shape} for {points} points; it must "
-                             f"return {wanted if self.outputs > 1 else (points,)}. Each point is a row, so "
-                             "write x[:, 0] for a coordinate and sum over axis=1, or pass x.T to a function "
-                             "that takes (d, n)")
+        # For one point, SciPy's multivariate densities leave out its axis.
+        is_flat = values.ndim < 2 and 1 in wanted and values.size == points * self.outputs
+        if values.shape != wanted and not is_flat:
+            raise WrongResult(f"{self.title} returned the shape {values.shape} for {points} points; it must "
+                              f"return {wanted if self.outputs > 1 else (points,)}. Each point is a row, so "
+                              "write x[:, 0] for a coordinate and sum over axis=1, or pass x.T to a function "
+                              f"that takes (d, n); {ONE_POINT_REMEDY}")
         return values.reshape(wanted)
 
     def at(self, points: Array) -> Array:
+        """The function may change its argument, and write its next result where it wrote this one."""
         with np.errstate(all="ignore"):
-            return self(np.array(points.T, order="C")).T
+            return self(np.array(points, order="C")).copy()
+
+    def takes_one_point(self, point: Array) -> bool:
+        try:
+            return real_numbers(self.call(point.copy()), self.title).size == self.outputs
+        except Exception:
+            return False
 
 
 def real_numbers(result: Any, title: str) -> Array:
@@ -68,7 +81,7 @@ def real_numbers(result: Any, title: str) -> Array:
     is_masked = isinstance(result, np.ma.MaskedArray) and np.any(result.mask)
     if values.dtype.kind not in "biuf" or is_masked:
         found = "masked values" if is_masked else "None" if result is None else values.dtype
-        raise ValueError(f"{title} returned {found}; it must return real numbers")
+        raise WrongResult(f"{title} returned {found}; it must return real numbers")
     return values
 
 
@@ -76,7 +89,7 @@ def agree(a: Array, b: Array, tolerance: float) -> Array:
     """A value near 0 may be a difference of typical ones, and has their error."""
     sizes = np.abs(a[np.isfinite(a)])
     typical = np.sort(sizes)[3 * sizes.size // 4] if sizes.size else 0
-    return np.isclose(b, a, rtol=tolerance, atol=1e-3 * tolerance * typical, equal_nan=True)
+    return np.isclose(b, a, rtol=tolerance, atol=max(1e-3 * tolerance * typical, UNDERFLOW), equal_nan=True)
 
 
 def line_of_user(error: BaseException) -> str:
@@ -94,8 +107,7 @@ def trace(function: Function, inputs: int, letter: str, with_stand_ins: bool) ->
     steps = Steps(rows)
     x = np.empty((rows, inputs), object)
     for row, axis in np.ndindex(x.shape):
-        x[row, axis] = Term(steps, steps.add(f"{letter}{axis + 1}"), row)
-    overwritten.set([])
+        x[row, axis] = Scalar(steps, steps.add(f"{letter}{axis + 1}"), row)
     refusals.set([])
     try:
         with warnings.catch_warnings(), np.errstate(all="ignore"):
@@ -112,9 +124,6 @@ def trace(function: Function, inputs: int, letter: str, with_stand_ins: bool) ->
     except Exception as error:
         raise Untraceable(f"cannot take a symbolic array{line_of_user(error)}: "
                           f"{type(error).__name__}: {str(error)[:120]}") from None
-    finally:
-        for array, contents in reversed(overwritten.get()):
-            array[...] = contents
     if any(other != first for other in others):
         raise Untraceable("treats each point in another way")
     return [steps.formula(step) for step in first]
@@ -143,10 +152,8 @@ def verify(function: Function, formulas: list[str], points: Array) -> None:
                           + np.array2string(points[row], threshold=8, max_line_width=1000, separator=", "))
 
 
-def require_pure(function: Function, points: Array, values: Array) -> None:
-    before = Snapshot(function.call)
-    again = function.at(points)
-    if not np.array_equal(values, again, equal_nan=True):
+def require_pure(function: Function, points: Array, values: Array, before: Snapshot) -> None:
+    if not np.array_equal(values, function.at(points), equal_nan=True):
         raise Untraceable("gives other values when it is called again")
     if before.mentions_randomness:
         raise Untraceable("may draw random numbers of its own")
@@ -161,12 +168,16 @@ def require_pointwise(function: Function, points: Array, values: Array) -> None:
                          "result must depend on that row alone, so look for a missing or wrong axis=")
 
 
-def gives_the_same_on_columns(function: Function, points: Array, values: Array) -> bool:
+def first_values(function: Function, points: Array) -> Array:
     try:
-        on_columns = Function(function.call, function.title, function.outputs, takes_columns=True).at(points)
-    except Exception:
-        return False
-    return bool(agree(values, on_columns, ROUNDING).all())
+        return function.at(points)
+    except WrongResult:
+        raise
+    except (TypeError, ValueError, IndexError) as error:
+        if not function.takes_one_point(points[0]):
+            raise
+        raise ValueError(f"{function.title} fails on an (n, d) array of points. Write it with NumPy, where "
+                         f"x[:, 0] is a coordinate; {ONE_POINT_REMEDY}") from error
 
 
 def examine(function: Function, points: Array, letter: str, obstacle: str = "") -> Function:
@@ -177,13 +188,16 @@ def examine(function: Function, points: Array, letter: str, obstacle: str = "") 
     inputs = points.shape[1]
     # With as many points as axes, a result along the wrong axis would have the right shape.
     few = points[:FEW_POINTS + (inputs == FEW_POINTS)]
-    values = function.at(few)
+    values = first_values(function, few)
+    snapshot = Snapshot(function.call)
     try:
-        require_pure(function, few, values)
+        require_pure(function, few, values, snapshot)
         require_pointwise(function, few, values)
-        function.takes_columns = gives_the_same_on_columns(function, few, values)
         if obstacle:
             raise Untraceable(obstacle)
+        # The symbolic array's memory holds addresses, which such code would read as numbers, or write over.
+        if snapshot.reaches_memory:
+            raise Untraceable("calls compiled code, or reads an array's memory")
         formulas = trace_either_way(function, inputs, letter)
         verify(function, formulas, points)
         function.formulas = formulas

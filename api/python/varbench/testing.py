@@ -14,7 +14,7 @@ from typing import Any
 
 from . import _core
 from ._report import Json
-from ._running import run, turns
+from ._running import progress_bar, run, turns
 from ._suite import Code
 
 # pytest then points at the caller's line.
@@ -55,8 +55,8 @@ def assert_converges_at_rate(cell: Mapping[str, Any], rate: float, tolerance: fl
 
 def assert_samples_its_pdf(integrand: Any, technique: str, *, seed: int = 1) -> None:
     """The samples of the integrand's technique of this name must follow its pdf."""
-    with turns.take():
+    with turns.take(), progress_bar(False) as show:
         code = Code()
         suite = code.json({"integrands": [integrand]})
-        outcome = _core.samples_its_pdf(suite, code, technique, seed, lambda phase, share: None)
+        outcome = _core.samples_its_pdf(suite, code, technique, seed, show)
     _expect(outcome, "a technique that samples its pdf")
