@@ -166,16 +166,17 @@ TEST(EstimateTable, ListsOtherHeadingsAndGuessesNone) {
 
 TEST(EstimateTable, ReadsColumnsByTheirNumbers) {
   const TableLayout layout{.columns = {"estimate=1", "samples=2"}};
-  for (const char* text :
-       {"314.5 1024\n1 2\n", "314,5 1024\n1 2\n", "314,5;1024\r\n1;2", "314,5\t1 024\n1\t2",
-        "\xEF\xBB\xBF\"314.5\", 1024\n1, 2\n", "My three runs\n\n314.5 1024\n1 2\n",
-        "# 5 7 and more\n314.5 1024\n1 2\n", "Runs\nvalue,n\n\n314.5,1024\n1,2\n",
-        "value,n,note\n314.5,1024,\n1,2,late\n", R"([{"v": 314.5, "n": 1024}, {"n": 2, "v": 1}])"}) {
+  for (const char* text : {"314.5 1024\n1 2\n", "314,5 1024\n1 2\n", "314,5;1024\r\n1;2",
+                           "314,5\t1 024\n1\t2", "\xEF\xBB\xBF\"314.5\", 1024\n1, 2\n",
+                           "My three runs\n\n314.5 1024\n1 2\n", "# 5 7 and more\n314.5 1024\n1 2\n",
+                           "Runs\nvalue,n\n\n314.5,1024\n1,2\n", "value,n,note\n314.5,1024,\n1,2,late\n",
+                           R"(/* runs */ [{"v": 314.5, "n": 1024}, {"n": 2, "v": 1}])"}) {
     SCOPED_TRACE(text);
     const EstimateTable table = parse_estimate_table(text, layout);
     EXPECT_EQ(table.rows, 2U);
     EXPECT_THAT(table.cells.at(0).by_samples.at(1024).estimates, ElementsAre(314.5));
   }
+  expect_table_refused("#DIV/0!,8\n0.5,8\n", "line 1: estimate: '#DIV/0!' is not a number", layout);
   expect_table_refused("NA,8\n0.5,8\n", "line 1: estimate: 'NA' is not a number", layout);
   expect_table_refused("0,1\n0.5,8\n", "line 1: this could be a row, or the names that pandas", layout);
   expect_table_refused("0.5,8\n", "there is no column '3'", {.columns = {"estimate=1", "samples=3"}});

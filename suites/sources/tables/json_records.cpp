@@ -15,7 +15,8 @@ namespace {
 bool starts_as_json(std::string_view text) {
   std::string start(visible_part(text).substr(0, 256));
   std::erase_if(start, [](unsigned char letter) { return letter <= ' '; });
-  return start.starts_with("{\"") || start.starts_with("[{") || start.starts_with("[[");
+  const bool is_commented = start.starts_with('/') && start.find("{\"") != std::string::npos;
+  return is_commented || start.starts_with("{\"") || start.starts_with("[{") || start.starts_with("[[");
 }
 
 bool is_list_of_records(const Value& value) {

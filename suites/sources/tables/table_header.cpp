@@ -145,8 +145,9 @@ std::optional<TableHeader> first_line(std::string_view text, Test test) {
 TableHeader header_above_numbers(std::string_view text, std::span<const std::size_t> numbered) {
   const auto numbers_on = [&](std::string_view line, char delimiter) {
     const std::vector<std::string> fields = fields_on_line(line, delimiter);
+    const std::string_view first = visible_part(line).substr(0, visible_part(line).find(delimiter));
     int count = 0;
-    for (std::size_t i = 0; i < fields.size() && !visible_part(line).starts_with('#'); ++i) {
+    for (std::size_t i = 0; i < fields.size() && (!first.starts_with('#') || is_missing_value(first)); ++i) {
       // In `10 314,5` it is the blank that parts the numbers.
       const bool is_split_wrongly = delimiter == ',' && fields[i].find(' ') != std::string::npos;
       if (numbered.empty() || std::ranges::count(numbered, i + 1) > 0)
