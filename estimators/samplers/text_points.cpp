@@ -60,7 +60,7 @@ bool is_point_count(PointFields fields) {
 }
 
 bool starts_with_empty_field(std::string_view line) {
-  return line.starts_with(R"("")") || line.starts_with(',') || line.starts_with(';');
+  return line.starts_with(R"("")") || line.find_first_of(",;\t") == 0;
 }
 
 class TextPointReader {
@@ -74,7 +74,7 @@ class TextPointReader {
     if ((table_.dimension == 0 || has_counts_) && is_point_count(row.fields()) && read_counts(row)) return;
     if (table_.dimension == 0) {
       if (is_point_heading(row.fields())) {
-        heading_ = visible_part(row.bare_text());
+        heading_ = row.bare_text();
         return;
       }
       if (row.bare_text() == "0,1") {
@@ -97,7 +97,7 @@ class TextPointReader {
   /// R and pandas start each row with its number. They leave that column's heading empty, but for R's
   /// write.table, which leaves it out and quotes the numbers.
   bool starts_with_row_name(const DelimitedText& row) const {
-    const std::string_view line = visible_part(row.bare_text());
+    const std::string_view line = row.bare_text();
     const bool is_quoted_alone = line.starts_with('"') && std::ranges::count(line, '"') == 2;
     const bool has_empty_heading = starts_with_empty_field(heading_) && !starts_with_empty_field(line);
     return !heading_.empty() && (has_empty_heading || is_quoted_alone) && row.fields().size() > 1 &&
