@@ -31,6 +31,15 @@ class Proxy:
         return self._call(*arguments, **options)
 
 
+class Columns:
+    """Stands for np.c_, which in NumPy 2 converts its arrays to floats."""
+
+    def __getitem__(self, key: Any) -> Any:
+        parts = key if isinstance(key, tuple) else (key,)
+        is_plain = all(isinstance(part, np.ndarray) and part.ndim in (1, 2) for part in parts)
+        return np.column_stack(parts) if is_plain else np.c_[key]
+
+
 def is_symbolic(value: Any) -> bool:
     return isinstance(value, (Symbolic, Term)) or (
         isinstance(value, (list, tuple)) and any(map(is_symbolic, value)))
@@ -111,7 +120,7 @@ class StandIns:
 
     def __init__(self, rows: int) -> None:
         self.made: dict[int, Any] = {
-            id(np.full): partial(filled, rows),
+            id(np.full): partial(filled, rows), id(np.c_): Columns(),
             **{id(ufunc): ufunc_proxy(ufunc) for ufunc in (np.minimum, np.maximum)},
             **{id(reduce): partial(on_list, reduce) for reduce in (np.min, np.max, np.any, np.all, np.sum)},
             **{id(make): lambda shape, dtype=float, value=value: filled(rows, shape, value, dtype)
