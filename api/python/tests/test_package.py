@@ -232,14 +232,14 @@ def test_a_run_in_a_daemon_thread_lets_the_process_end(kind):
     blocked = "['disk'], estimators=[vb.estimator('e', lambda *_: [time.sleep(0.001) for _ in range(10**9)])]"
     arguments = blocked if kind == "blocked" else ENDLESS[kind] + ", estimators=['plain']"
     done = python("-c", f"""if True:
-        import threading, time, varbench as vb
+        import sys, threading, time, varbench as vb
         def run():
             vb.run({arguments}, samples=[1 << 30], replicates=100, samplers=["independent"])
         threading.Thread(target=run, daemon=True).start()
         class Slow:
             def __del__(self, sleep=time.sleep):
                 sleep(0.2)  # The daemon gets its turn while the interpreter is taken down.
-        slow = Slow()
+        sys.slow = Slow()
         time.sleep(1)""")
     assert (done.returncode, done.stderr) == (0, "")
 

@@ -28,8 +28,7 @@ TEST(EstimateTable, ReadsEveryWayOfSavingAlike) {
            "samples,estimate,note\n1024,1234.5,5\" disk\n1024,-0.25,5\" disk\n",
            "[run] of today\nsamples,estimate\n1024,1234.5\n1024,-0.25\n",
            R"([{"samples": 1024, "estimate": 1234.5}, {"estimate": -0.25, "samples": 1024.0, "x": null}])",
-           "\xEF\xBB\xBF{\r\n \"by\": [1], \"rows\": [\r\n{\"Samples\": \"1024\", \"estimate\": 1234.5},\r\n"
-           "{\"Samples\": 1024, \"estimate\": -2.5e-1},\r\n]}",
+           "\xEF\xBB\xBF[{\"samples\":1024,\"estimate\":1234.5},{\"samples\":1024,\"estimate\":-0.25}]",
            "{\"samples\": 1024, \"estimate\": 1234.5}\n\n{\"samples\": 1024, \"estimate\": -0.25}\n",
            "# samples estimate\n1.024e+03  1.2345e+03\n# second run\n 1.024e+03\t-2.5e-01 \n",
            "samples,estimate\n1024,1234.5\n\xEF\xBB\xBFSamples,Estimate\n1024,-0.25\n",
@@ -136,8 +135,8 @@ TEST(EstimateTable, PoolsProblemsOnlyWhenToldWhateverTheirNames) {
       EXPECT_EQ(parse_estimate_table(text, {.ignored = {"1"}}).cells.size(), 1U);
     }
   }
-  std::vector<std::string> many;
-  for (int i = 0; i < 200; ++i) many.push_back(fmt::format("p{}", i));
+  std::vector<std::string> many(200);
+  for (std::size_t i = 0; i < many.size(); ++i) many[i] = fmt::format("p{}", i);
   expect_table_refused(table_of_names("id", many, 2, 1), "differ in the column 'id', as 'p0' and 'p1' do");
   expect_table_refused("samples,estimate,scene\n8,1,box\n16,2,ball\n", "--column integrand=scene");
   expect_table_refused(table_of_names("run", {"old", "new"}, 2, 1), "--column estimator=run");

@@ -52,8 +52,8 @@ ChosenHeadings chosen_headings(const TableLayout& layout) {
 /// The number that a choice such as `2` gives; 0 if it is a name.
 std::size_t column_number(std::string_view choice) {
   std::size_t number = 0;
-  const char* const end = choice.data() + choice.size();
-  return std::from_chars(choice.data(), end, number).ptr == end ? number : 0;
+  const auto [stop, error] = std::from_chars(choice.data(), choice.data() + choice.size(), number);
+  return stop == choice.data() + choice.size() ? number : 0;
 }
 
 /// Lists the columns, each with its first value. Only the user knows which of them holds what.
