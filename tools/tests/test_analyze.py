@@ -85,7 +85,7 @@ def test_the_gate_compares_two_tables(varbench):
     ("samples,estimate,exact\n8,1,2\n", ["--exact", 1], "t.csv: line 2: exact is 2, but --exact is 1"),
     ("integrand,samples,estimate\nf,8,1\ng,8,1\n", ["--exact", 1], "line 3: --exact could be for 'f' or 'g'"),
     ("estimator,samples,estimate\nmis,8,1\nMIS,8,1\n", [], "line 3: 'MIS' is almost the 'mis' of line 2"),
-    ("estimator,samples,estimate\ncaf\u00e9,8,1\ncafe\u0301,8,1\n", [], "line 3: 'cafe??' is almost the"),
+    ('[{"samples": 8, "estimate": 1, "exact": 2}]', ["--exact", 1], "record 1: exact is 2, but --exact is 1"),
     (b"estimator,samples,estimate\ncaf\xe9,8,1\n", ["--exact", 1], "line 2: the name 'caf?' is not UTF-8"),
     ("samples,estimate\n8,1\n", ["--exact", "1/0"], "--exact is inf"),
     ("samples,estimate\n8,1\n", ["--exact", 1, "-o", "t.csv"], "would replace 't.csv'"),
@@ -93,6 +93,11 @@ def test_the_gate_compares_two_tables(varbench):
 def test_bad_input_is_refused_and_writes_nothing(varbench, text, arguments, message):
     assert message in varbench.refuses("analyze", varbench.write("t.csv", text), *arguments)
     assert [path.name for path in varbench.folder.iterdir()] == ["t.csv"]
+
+
+def test_names_that_differ_in_an_accent_are_two_names(varbench):
+    cells = analyzed(varbench, "estimator,samples,estimate\nMüller,8,1\nMöller,8,1\n".encode())
+    assert [cell["estimator"] for cell in cells] == ["Müller", "Möller"]
 
 
 def test_a_spreadsheets_total_is_no_estimate(varbench):

@@ -73,8 +73,9 @@ void complete_exact_values(EstimateTable& table, std::optional<double> given) {
   for (const TableCell& cell : table.cells) {
     if (!given || table.exact.contains(cell.integrand)) continue;
     if (served != nullptr) {
-      throw InputError("line {}: --exact could be for '{}' or '{}'; give each its value in a column 'exact'",
-                       cell.first_line, shown_field(served->integrand), shown_field(cell.integrand));
+      throw InputError("{}: --exact could be for '{}' or '{}'; give each its value in a column 'exact'",
+                       table.place(cell.first_line), shown_field(served->integrand),
+                       shown_field(cell.integrand));
     }
     table.exact[cell.integrand] = {*given, cell.first_line};
     served = &cell;
@@ -82,19 +83,19 @@ void complete_exact_values(EstimateTable& table, std::optional<double> given) {
   if (!given || served != nullptr) return;
   for (const auto& [integrand, exact] : table.exact) {
     if (exact.value == *given) continue;
-    throw InputError("line {}: exact is {}, but --exact is {}; keep one of them", exact.line, exact.value,
-                     *given);
+    throw InputError("{}: exact is {}, but --exact is {}; keep one of them", table.place(exact.line),
+                     exact.value, *given);
   }
 }
 
 class TableReplicates final : public ReplicateSource {
  public:
-  explicit TableReplicates(const TableCell& cell) : cell_(cell) {}
+  TableReplicates(const EstimateTable& table, const TableCell& cell) : table_(table), cell_(cell) {}
 
   /// It is asked once for each size, as a table has no replicates to spare.
   Replicates draw(std::uint64_t samples, std::uint64_t /*first*/, std::uint64_t count) override {
     if (const auto line = cell_.by_samples.at(samples).non_finite_line)
-      throw NonFinite("the estimate on line {} is not finite", *line);
+      throw NonFinite("the estimate on {} is not finite", table_.place(*line));
     TableSeries series = in_neutral_order(cell_.by_samples.at(samples));
     std::vector<Estimate> estimates(count);
     std::ranges::transform(series.estimates, estimates.begin(), [](double value) { return Estimate{value}; });
@@ -106,6 +107,7 @@ class TableReplicates final : public ReplicateSource {
   }
 
  private:
+  const EstimateTable& table_;
   const TableCell& cell_;
 };
 
@@ -145,7 +147,7 @@ double bias_of_printing(const TableCell& cell, const std::optional<Reference>& r
   return rounding_of_print(estimates, reference->scale());
 }
 
-CellResult analyze_cell(TableCell& cell, CellFacts facts) {
+CellResult analyze_cell(const EstimateTable& table, TableCell& cell, CellFacts facts) {
   group_by_tolerance(cell);
   const std::size_t sizes = cell.by_samples.size();
   thin_out_sizes(cell);
@@ -166,21 +168,15 @@ CellResult analyze_cell(TableCell& cell, CellFacts facts) {
                               "times of 0 seconds were left out, so the others run high; use a finer clock, "
                               "or write more digits"});
   }
-  TableReplicates source(cell);
+  TableReplicates source(table, cell);
   return judge_cell(draw_evidence(std::move(facts), source));
 }
 
-/// The name without what retyping may change: letter case, spaces of either kind, a final full stop, and
-/// whether a Latin letter and its accent are one character or two.
+/// The name without what retyping may change: letter case, spaces of either kind and a final full stop.
 std::string loose_spelling(std::string_view name) {
   std::string loose = column_name(name);
   std::erase_if(loose, [](char byte) { return byte == ' ' || byte == '\t'; });
   for (std::size_t at = 0; (at = loose.find("\xC2\xA0", at)) != std::string::npos;) loose.erase(at, 2);
-  for (std::size_t at = 0; at + 1 < loose.size(); ++at) {
-    if (loose[at] >= '\xC3' && loose[at] <= '\xC5') loose.replace(at, 2, "^");
-    if (loose.size() > at + 2 && loose[at] >= 'a' && loose[at] <= 'z' && loose[at + 1] == '\xCC')
-      loose.replace(at, 3, "^");
-  }
   if (loose.ends_with('.')) loose.pop_back();
   return loose;
 }
@@ -200,20 +196,20 @@ std::vector<Part> parts_named(const EstimateTable& table, std::string TableCell:
   for (const TableCell& cell : table.cells) {
     const std::string& name = cell.*column;
     if (is_summary_row(cell, name)) {
-      throw InputError("line {}: '{}' looks like a summary of other rows; remove the row, or rename it",
-                       cell.first_line, shown_field(name));
+      throw InputError("{}: '{}' looks like a summary of other rows; remove the row, or rename it",
+                       table.place(cell.first_line), shown_field(name));
     }
     const auto [first, is_new] = first_with.emplace(loose_spelling(name), &cell);
     if (first->second->*column != name) {
-      throw InputError("line {}: '{}' is almost the '{}' of line {}; spell them alike, or further apart",
-                       cell.first_line, shown_field(name), shown_field(first->second->*column),
-                       first->second->first_line);
+      throw InputError("{}: '{}' is almost the '{}' of {}; spell them alike, or further apart",
+                       table.place(cell.first_line), shown_field(name), shown_field(first->second->*column),
+                       table.place(first->second->first_line));
     }
     if (!is_new) continue;
     // A report would replace the bytes, and could so give two names one id.
     if (parse_value(json_text(name)) != name) {
-      throw InputError("line {}: the name '{}' is not UTF-8; save the table as CSV in UTF-8", cell.first_line,
-                       shown_field(name));
+      throw InputError("{}: the name '{}' is not UTF-8; save the table as CSV in UTF-8",
+                       table.place(cell.first_line), shown_field(name));
     }
     static_cast<Described&>(parts.emplace_back()) = {name, name, "table", Value::Object()};
   }
@@ -241,7 +237,7 @@ Results analyze_table(EstimateTable table, const AnalysisOptions& options) {
     }
     facts.bias_tolerance = options.bias_tolerance.value_or(
         std::max(facts.bias_tolerance, bias_of_printing(cell, facts.reference)));
-    results.cells.push_back(analyze_cell(cell, std::move(facts)));
+    results.cells.push_back(analyze_cell(table, cell, std::move(facts)));
   }
   return results;
 }

@@ -121,6 +121,7 @@ class EstimateTableReader {
       throw InputError("line {}: there is no row below the header; add one for each estimate", header_.line);
     }
     unread_.refuse_groups();
+    table_.row_word = header_.row_word;
     if (header_.title_lines > 0) {
       table_.notes.push_back(fmt::format("lines skipped above the header: {}", header_.title_lines));
     }

@@ -55,6 +55,10 @@ struct EstimateTable {
   std::size_t rows = 0;
   /// Remarks for the user about all that was not read as an estimate.
   std::vector<std::string> notes;
+  std::string_view row_word = "line";
+
+  /// For a message: `line 3`, or `record 3` in JSON.
+  std::string place(std::size_t line) const { return std::string(row_word) + " " + std::to_string(line); }
 };
 
 /// An InputError names the line, the cause and the remedy.
