@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arrays import Symbolic, cast, each, kind_in, kind_of_type, symbolic
+from ._arrays import Symbolic, cast, each, kind_in, kind_of_type, objects, symbolic
 from ._parts import normal_technique
 from ._state import is_library, names_in
 from ._terms import Term, kind_of, make_term
@@ -31,6 +31,15 @@ class Proxy:
         return self._call(*arguments, **options)
 
 
+class Columns:
+    """Stands for np.c_, which in NumPy 2 converts its arrays to floats."""
+
+    def __getitem__(self, key: Any) -> Any:
+        parts = key if isinstance(key, tuple) else (key,)
+        is_plain = all(isinstance(part, np.ndarray) and part.ndim in (1, 2) for part in parts)
+        return np.column_stack(parts) if is_plain else np.c_[key]
+
+
 def is_symbolic(value: Any) -> bool:
     return isinstance(value, (Symbolic, Term)) or (
         isinstance(value, (list, tuple)) and any(map(is_symbolic, value)))
@@ -42,7 +51,8 @@ def to_array(convert: Any, value: Any, dtype: Any = None, **options: Any) -> Any
     array = symbolic(convert(value, object, **options))
     kind = kind_in(array) if dtype is None else kind_of_type(dtype)
     # Without a change of type, np.asarray gives the same memory.
-    return array if all(kind_of(item) == kind for item in array.flat) else symbolic(cast(array, kind))
+    is_of_kind = all(kind_of(item) == kind for item in objects(array).flat)
+    return array if is_of_kind else symbolic(cast(array, kind))
 
 
 def on_list(reduce: Any, values: Any, *arguments: Any, **options: Any) -> Any:
@@ -62,7 +72,7 @@ def filled(rows: int, shape: Any, fill_value: Any, dtype: Any = None) -> Any:
 
 
 def only_where(holds: Any, value: Any) -> Any:
-    return make_term("if({0}, {1}, 0 / 0)", "f", holds, value)
+    return make_term("if({0}, {1}, 0 / 0)", "f", holds, value, nan_where="(!{0})")
 
 
 def distribution_method(distribution: Any, name: str, x: Any, *arguments: Any, **options: Any) -> Any:
@@ -110,7 +120,7 @@ class StandIns:
 
     def __init__(self, rows: int) -> None:
         self.made: dict[int, Any] = {
-            id(np.full): partial(filled, rows),
+            id(np.full): partial(filled, rows), id(np.c_): Columns(),
             **{id(ufunc): ufunc_proxy(ufunc) for ufunc in (np.minimum, np.maximum)},
             **{id(reduce): partial(on_list, reduce) for reduce in (np.min, np.max, np.any, np.all, np.sum)},
             **{id(make): lambda shape, dtype=float, value=value: filled(rows, shape, value, dtype)
