@@ -23,6 +23,11 @@ struct CellSize {
   /// How many replicates exist, where a file or a table holds them; none beyond these is asked for.
   std::optional<std::uint64_t> available = {};
   std::optional<double> predicted_variance = {};
+
+  /// 0 where theory gives no finite variance.
+  double predicted_deviation() const {
+    return predicted_variance > 0 && predicted_variance < HUGE_VAL ? std::sqrt(*predicted_variance) : 0;
+  }
 };
 
 /// What is known of a cell apart from its replicates.

@@ -114,8 +114,8 @@ struct CellFindings {
   bool suspected_bias = false;
   /// The mean may be 0 and there is no exact value, so that no error is a relative one.
   bool no_scale = false;
-  /// At some size, most runs gave one and the same result. Not set where contributions are known.
-  bool ties = false;
+  /// At the largest size, two runs mostly differ. Not set where contributions are known.
+  bool varied = false;
   /// At most sizes the runs repeat each other, as if they had one seed.
   bool repeats = false;
 };

@@ -41,7 +41,7 @@ void for_each_field(Record& record, Field field) {
     field("probe_failed", record.probe_failed);
     field("suspected_bias", record.suspected_bias);
     field("no_scale", record.no_scale);
-    field("ties", record.ties);
+    field("varied", record.varied);
     field("repeats", record.repeats);
   } else if constexpr (std::same_as<Type, PythonCode>) {
     field("traced", record.traced);

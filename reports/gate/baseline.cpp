@@ -91,7 +91,7 @@ std::string cell_line(const CellResult& cell) {
   if (cell.expected_bias) members.emplace_back("expected_bias", true);
   if (cell.verdict != Verdict::no_bias_found) members.emplace_back("verdict", encode(cell.verdict));
   if (std::ranges::any_of(cell.measurements, is_deterministic)) members.emplace_back("deterministic", true);
-  if (cell.findings.ties) members.emplace_back("ties", true);
+  if (cell.findings.varied) members.emplace_back("varied", true);
   std::vector<std::string> rows;
   rows.reserve(cell.measurements.size());
   for (const Measurement& measurement : cell.measurements) rows.push_back(size_row(cell, measurement));
@@ -154,7 +154,7 @@ CellResult cell_from_line(const Value& line) {
       baseline_member<std::optional<double>>(line, "bias_tolerance").value_or(usual_bias_tolerance);
   cell.expected_bias = baseline_member<std::optional<bool>>(line, "expected_bias").value_or(false);
   cell.verdict = baseline_member<std::optional<Verdict>>(line, "verdict").value_or(Verdict::no_bias_found);
-  cell.findings.ties = baseline_member<std::optional<bool>>(line, "ties").value_or(false);
+  cell.findings.varied = baseline_member<std::optional<bool>>(line, "varied").value_or(false);
   const bool deterministic = baseline_member<std::optional<bool>>(line, "deterministic").value_or(false);
   for (const Value::List& row : baseline_member<std::vector<Value::List>>(line, "sizes")) {
     cell.measurements.push_back(at_place("sizes", [&] { return size_from_row(cell, row, deterministic); }));

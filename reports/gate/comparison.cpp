@@ -22,46 +22,31 @@ std::string reason_for_verdict(const CellResult& cell) {
   return cell.warnings.empty() ? "no reason was given" : cell.warnings.front().message;
 }
 
-/// Whether today's run is too weak to judge a cell that the baseline could, for a reason other than luck.
-bool has_lost_evidence(const CellPair& pair, const CellComparison& today, double level, double tolerance) {
-  const auto has_fewer = [](const SizePair& size) {
-    return size.after.replicates < size.before.replicates && !is_deterministic(size.after);
-  };
-  // A result that is mostly one value may be all that value by chance. Any other has become exact, or has
-  // begun to ignore its seed.
-  const bool lost_seed = pair.after.findings.repeats && pair.after.verdict != Verdict::no_bias_found &&
-                         !pair.before.findings.repeats && !pair.before.findings.ties;
-  if (!lost_seed && (today.unjudged.empty() || std::ranges::none_of(pair.sizes, has_fewer))) return false;
-  const CellComparison with_itself = compare_errors({pair.before, pair.before}, level, tolerance);
-  return with_itself.unjudged.empty() || (with_itself.value_judged && (lost_seed || !today.value_judged));
-}
-
 /// Less evidence than the baseline had could hide any regression.
-void add_lost_evidence(CellComparison& result, const CellPair& pair, double level, double tolerance) {
+void add_lost_evidence(CellComparison& today, const CellPair& pair, double level, double tolerance) {
+  const auto& [before, after, sizes] = pair;
+  // A result that is mostly one value may be all that value by chance, though not so that its variance
+  // plainly falls.
+  const bool lost_seed =
+      after.findings.repeats && after.verdict != Verdict::no_bias_found && !before.findings.repeats &&
+      (before.findings.varied || std::ranges::count(today.changes, Aspect::variance, &Change::aspect) > 0);
   std::vector<std::uint64_t> lost;
-  for (const Measurement& old : pair.before.measurements) {
-    if (std::ranges::count(pair.after.measurements, old.samples, &Measurement::samples) == 0)
+  for (const Measurement& old : before.measurements) {
+    if (std::ranges::count(after.measurements, old.samples, &Measurement::samples) == 0)
       lost.push_back(old.samples);
   }
   if (!lost.empty())
-    result.changes.push_back(
-        {Aspect::evidence, true, fmt::format("has gone missing at N = {}", fmt::join(lost, ", "))});
-  if (!has_lost_evidence(pair, result, level, tolerance)) return;
-  result.changes.push_back(
-      {Aspect::evidence, true,
-       "could be judged in the baseline, and " +
-           (pair.after.findings.repeats
-                ? "its runs now repeat each other; give each its own seed, as {seed} does in a command"
-                : "is now " + result.unjudged)});
-}
-
-void add_strict_failure(CellComparison& result, const CellResult& after) {
-  if (result.regressed()) return;
-  if (after.verdict == Verdict::inconclusive) {
-    result.changes.push_back({Aspect::evidence, true, "is inconclusive: " + reason_for_verdict(after)});
-  } else if (!result.unjudged.empty()) {
-    result.changes.push_back({Aspect::evidence, true, result.unjudged});
-  }
+    today.fail(Aspect::evidence, fmt::format("has gone missing at N = {}", fmt::join(lost, ", ")));
+  const auto has_fewer = [](const SizePair& size) {
+    return size.count < static_cast<double>(size.before.replicates);
+  };
+  if (!lost_seed && (today.unjudged.empty() || std::ranges::none_of(sizes, has_fewer))) return;
+  const CellComparison with_itself = compare_errors({before, before}, level, tolerance);
+  if (!with_itself.unjudged.empty() && !(with_itself.value_judged && (lost_seed || !today.value_judged)))
+    return;
+  const char* of_seed = "its runs now repeat each other; give each its own seed, as {seed} does in a command";
+  today.fail(Aspect::evidence,
+             "could be judged in the baseline, and " + (lost_seed ? of_seed : "is now " + today.unjudged));
 }
 
 CellComparison compare_match(const CellMatch& match, double level, double tolerance) {
@@ -69,11 +54,8 @@ CellComparison compare_match(const CellMatch& match, double level, double tolera
   CellComparison result{.id = std::string(id)};
   const bool failed_before = before != nullptr && before->verdict == Verdict::failed;
   if (after->verdict == Verdict::failed) {
-    if (failed_before) {
-      result.unjudged = "it fails, as it did in the baseline";
-    } else {
-      result.changes.push_back({Aspect::failure, true, "now fails: " + reason_for_verdict(*after)});
-    }
+    if (failed_before) result.unjudged = "it fails, as it did in the baseline";
+    if (!failed_before) result.fail(Aspect::failure, "now fails: " + reason_for_verdict(*after));
     return result;
   }
   if (before == nullptr) {
@@ -81,7 +63,7 @@ CellComparison compare_match(const CellMatch& match, double level, double tolera
   } else if (failed_before) {
     result.changes.push_back({Aspect::failure, false, "no longer fails"});
   } else if (!match.is_comparable()) {
-    result.changes.push_back({Aspect::missing, true, "has gone missing at every N of the baseline"});
+    result.fail(Aspect::missing, "has gone missing at every N of the baseline");
   } else {
     result = compare_errors({*before, *after}, level, tolerance);
     add_lost_evidence(result, {*before, *after}, level, tolerance);
@@ -89,10 +71,10 @@ CellComparison compare_match(const CellMatch& match, double level, double tolera
   // The cell's own test has 16 times the replicates, so it can see a bias that the comparison cannot.
   const bool was_biased = before != nullptr && before->verdict == Verdict::biased;
   if (!was_biased && after->verdict == Verdict::biased && !after->expected_bias && !result.regressed()) {
-    result.changes.push_back({Aspect::bias, true, "new bias: " + reason_for_verdict(*after)});
+    result.fail(Aspect::bias, "new bias: " + reason_for_verdict(*after));
   }
   if (const Warning* fault = after->find_warning(wrong_pdf_code)) {
-    result.changes.push_back({Aspect::wrong_pdf, true, fmt::format("{}: {}", fault->code, fault->message)});
+    result.fail(Aspect::wrong_pdf, fmt::format("{}: {}", fault->code, fault->message));
   }
   return result;
 }
@@ -127,36 +109,33 @@ Comparison compare(const Report& baseline, const Report& current, const GateOpti
   Comparison comparison;
   comparison.cells.reserve(matches.size());
   for (const CellMatch& match : matches) {
-    if (match.after != nullptr) {
-      comparison.cells.push_back(compare_match(match, level, options.tolerance));
-      if (options.strict) add_strict_failure(comparison.cells.back(), *match.after);
-      if (!options.time || !match.is_comparable()) continue;
-      const auto change = compare_times({*match.before, *match.after}, baseline.context, current.context,
-                                        options.time_tolerance);
-      if (change) comparison.cells.back().changes.push_back(*change);
+    if (match.after == nullptr) {
+      const auto skip = skipped.find(match.id);
+      comparison.cells.emplace_back(CellComparison{std::string(match.id)})
+          .fail(Aspect::missing,
+                "has gone missing" +
+                    (skip == skipped.end() ? "" : ", skipped because " + std::string(skip->second)));
       continue;
     }
-    const auto skip = skipped.find(match.id);
-    const std::string message = skip == skipped.end()
-                                    ? "has gone missing"
-                                    : fmt::format("has gone missing, skipped because {}", skip->second);
-    comparison.cells.push_back({.id = std::string(match.id), .changes = {{Aspect::missing, true, message}}});
+    CellComparison& cell = comparison.cells.emplace_back(compare_match(match, level, options.tolerance));
+    const std::string weakness = match.after->verdict == Verdict::inconclusive
+                                     ? "is inconclusive: " + reason_for_verdict(*match.after)
+                                     : cell.unjudged;
+    if (options.strict && !cell.regressed() && !weakness.empty()) cell.fail(Aspect::evidence, weakness);
+    if (options.time && match.is_comparable())
+      test_time(cell, {*match.before, *match.after}, baseline.context, current.context,
+                options.time_tolerance);
   }
   return comparison;
 }
 
 void revise_slower_cells(Comparison& comparison, const Report& baseline, const Report& again,
                          double tolerance) {
-  std::unordered_map<std::string_view, CellMatch> matches;
-  for (const CellMatch& match : match_cells(baseline, again, {})) matches[match.id] = match;
-  for (CellComparison& cell : comparison.cells) {
-    if (!cell.is_worse_in(Aspect::time)) continue;
-    const CellMatch& match = matches.at(cell.id);
-    if (match.after == nullptr) continue;
-    std::erase_if(cell.changes, [](const Change& change) { return change.aspect == Aspect::time; });
-    const auto change =
-        compare_times({*match.before, *match.after}, baseline.context, again.context, tolerance);
-    if (change && change->worse) cell.changes.push_back(*change);
+  const Comparison second = compare(baseline, again, {.time = true, .time_tolerance = tolerance});
+  for (const CellComparison& retimed : second.cells) {
+    if (retimed.is_worse_in(Aspect::time) || retimed.is_worse_in(Aspect::missing)) continue;
+    std::erase_if(std::ranges::find(comparison.cells, retimed.id, &CellComparison::id)->changes,
+                  [](const Change& change) { return change.aspect == Aspect::time; });
   }
 }
 

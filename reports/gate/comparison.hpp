@@ -62,6 +62,7 @@ struct CellComparison {
   /// The tiles of a picture or a list that changed for the worse.
   std::vector<TileDifference> tiles = {};
 
+  void fail(Aspect aspect, std::string message) { changes.push_back({aspect, true, std::move(message)}); }
   bool is_worse_in(Aspect aspect) const {
     return std::ranges::any_of(changes,
                                [&](const Change& change) { return change.worse && change.aspect == aspect; });

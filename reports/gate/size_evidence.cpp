@@ -32,9 +32,11 @@ Evidence evidence_of(const Difference& difference, double count) {
 
 Evidence EvidenceBySize::pooled() const {
   if (sizes.size() == 1) return sizes.front();
-  // A size that is exact on both sides is no better than its margin, and must not take all the weight.
+  // A size that has not varied may only have missed f, and one that varies less than its margin is no better
+  // than that.
   const auto blur = [](const Evidence& size) {
-    return std::max({size.centred_error, size.test.margin, std::numeric_limits<double>::min()});
+    return size.centred_error > 0 ? std::max(size.centred_error, size.test.margin)
+                                  : std::numeric_limits<double>::max();
   };
   const double least = blur(std::ranges::min(sizes, {}, blur));
   double total = 0;

@@ -142,10 +142,10 @@ void test_tail(CellTests& tests) {
   // A bias or a wider spread makes outliers too, and has been reported as what it is.
   if (tests.result.regressed() && !kurtosis_doubled) return;
   if (binomial_tail(outliers, outliers + sizes - 1, chance) > tests.level) return;
-  tests.result.changes.push_back({Aspect::heavy_tail, true,
-                                  fmt::format("new heavy tail: at least {} errors exceed {:.3g} times the "
-                                              "baseline's largest, the worst {:.3g} times",
-                                              outliers, tail_factor, largest_factor)});
+  tests.result.fail(Aspect::heavy_tail,
+                    fmt::format("new heavy tail: at least {} errors exceed {:.3g} times the "
+                                "baseline's largest, the worst {:.3g} times",
+                                outliers, tail_factor, largest_factor));
 }
 
 }  // namespace varbench

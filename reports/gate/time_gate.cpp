@@ -21,8 +21,8 @@ void require_comparable_times(const Context& baseline, const Context& today) {
   }
 }
 
-std::optional<Change> compare_times(const CellPair& pair, const Context& before, const Context& after,
-                                    double tolerance) {
+void test_time(CellComparison& result, const CellPair& pair, const Context& before, const Context& after,
+               double tolerance) {
   Interval factors{1, 1, 1};
   double timed = 0;
   for (const SizePair& size : pair.sizes) {
@@ -30,14 +30,14 @@ std::optional<Change> compare_times(const CellPair& pair, const Context& before,
     factors = product_of(factors, product_of(*size.after.seconds, reciprocal_of(*size.before.seconds)));
     ++timed;
   }
-  if (timed == 0) return {};
+  if (timed == 0) return;
   const Interval mean{std::pow(factors.value, 1 / timed), std::pow(factors.low, 1 / timed),
                       std::pow(factors.high, 1 / timed)};
   const Interval factor =
       product_of(mean, product_of(*before.calibration_seconds, reciprocal_of(*after.calibration_seconds)));
   if (std::abs(std::log(factor.value)) <= std::log1p(tolerance) || (factor.low <= 1 && factor.high >= 1))
-    return {};
-  return Change{Aspect::time, factor.value > 1, "time " + factor_text(factor)};
+    return;
+  result.changes.push_back({Aspect::time, factor.value > 1, "time " + factor_text(factor)});
 }
 
 }  // namespace varbench

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "varbench/reports/gate/cell_tests.hpp"
 
 namespace varbench {
@@ -9,9 +7,9 @@ namespace varbench {
 /// Throws an InputError unless the baseline has times, from the same CPU and build type as `today`.
 void require_comparable_times(const Context& baseline, const Context& today);
 
-/// Each side's times count in units of its own calibration workload, which both must have. Empty unless the
-/// change exceeds both the tolerance and the noise.
-std::optional<Change> compare_times(const CellPair& pair, const Context& before, const Context& after,
-                                    double tolerance);
+/// Each side's times count in units of its own calibration workload, which both must have. A change must
+/// exceed both the tolerance and the noise.
+void test_time(CellComparison& result, const CellPair& pair, const Context& before, const Context& after,
+               double tolerance);
 
 }  // namespace varbench

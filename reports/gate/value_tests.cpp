@@ -83,9 +83,8 @@ void test_values(CellTests& tests) {
   if (const double reference = after.reference.value_or(Reference()).value;
       std::abs(reference - origin_of(tests.pair)) >
       errors + std::max(negligible, reference_rounding * before.error_scale)) {
-    tests.result.changes.push_back({Aspect::value, true,
-                                    "the value changed: the reference went from " +
-                                        from_and_to(origin_of(tests.pair), reference, errors)});
+    tests.result.fail(Aspect::value, "the value changed: the reference went from " +
+                                         from_and_to(origin_of(tests.pair), reference, errors));
     return;
   }
   // Only a clear step towards the reference is a gain; a bias that changes its sign is not.

@@ -90,7 +90,7 @@ std::vector<TileDifference> differing_tiles(const TilePyramid& pyramid, Layers l
 }
 
 double negligible_difference(const ImageShape& shape, double expected, double tolerance, double error_scale) {
-  return std::max(tolerance * (shape.is_number() ? error_scale : std::abs(expected)),
+  return std::max(tolerance * (shape.is_number() || expected == 0 ? error_scale : std::abs(expected)),
                   rounding_error(error_scale));
 }
 

@@ -31,7 +31,7 @@ std::vector<TileDifference> differing_tiles(const TilePyramid& pyramid, Layers l
                                             const ValueTest& test);
 
 /// The difference from an `expected` value that rounding and a relative `tolerance` explain. A single number
-/// has the cell's scale, and each of many its own.
+/// has the cell's scale, as has 0, and each of many its own.
 double negligible_difference(const ImageShape& shape, double expected, double tolerance, double error_scale);
 
 /// Says where the clearest of one or more differences is, and how large: `-9.8% (95%: ...) in channel R at

@@ -16,7 +16,7 @@ Difference::Difference(const Mean& expected, const Mean& found, double margin, s
   const auto share = [&](const Mean& side) {
     return side.standard_error > 0 ? std::pow(side.standard_error / standard_error, 4) / side.degrees : 0;
   };
-  if (standard_error > 0) degrees = 1 / (share(expected) + share(found));
+  if (std::isnormal(standard_error)) degrees = 1 / (share(expected) + share(found));
 }
 
 double Difference::noise(double level) const {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "varbench/suites/statistics/intervals.hpp"
+
 namespace varbench {
 
 Moments moments_of(std::span<const double> values) {
@@ -45,19 +47,19 @@ Moments moments_of(std::span<const double> values) {
 }
 
 Moments without_outlier(const Moments& all) {
-  if (all.deviation == 0) return all;
+  if (all.deviation == 0 || all.count < fewest_replicates) return all;
   // In standard deviations, and each term by itself, so that nothing overflows.
   const double centre = all.mean / all.deviation;
   const double above = all.highest / all.deviation - centre;
   const double below = all.lowest / all.deviation - centre;
   const double outlier = above > -below ? above : below;
   const double count = all.count - 1;
-  // Where the outlier is all of the sum of squares, the rest is known only to rounding.
-  const double squares =
-      std::max(count - outlier * outlier * all.count / count, count * std::numeric_limits<double>::epsilon());
-  return {.count = count,
-          .mean = all.mean - outlier / count * all.deviation,
-          .deviation = std::sqrt(squares / (count - 1)) * all.deviation};
+  const double squares = count - outlier * outlier * all.count / count;
+  return {
+      .count = count,
+      .mean = all.mean - outlier / count * all.deviation,
+      // Where the outlier is all of the sum of squares, only rounding is left of it.
+      .deviation = squares > rounding_error(count) ? std::sqrt(squares / (count - 1)) * all.deviation : 0};
 }
 
 }  // namespace varbench

@@ -46,7 +46,8 @@ inline constexpr double noisy_kurtosis = 6;
 
 Moments moments_of(std::span<const double> values);
 
-/// The count, mean and deviation of three or more values, less the one that lies furthest from their mean.
+/// The count, mean and deviation of the values less the one that lies furthest from their mean, if they are
+/// enough.
 Moments without_outlier(const Moments& all);
 
 /// Few values understate their kurtosis, so it is drawn towards the normal's 3.

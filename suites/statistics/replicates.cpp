@@ -30,14 +30,6 @@ Moments moments_over(const std::vector<Estimate>& estimates, double Estimate::* 
   return moments_of(values);
 }
 
-/// Empty where the variance leaves the range of a double.
-std::optional<Interval> variance_interval(const Moments& moments, double quantile) {
-  if (moments.deviation == 0) return Interval{};
-  return if_representable(
-      times_or_over(moments.deviation * moments.deviation,
-                    quantile * relative_error_of_variance(moments.kurtosis, moments.count)));
-}
-
 Interval rmse_interval(const Moments& moments, double quantile) {
   const double rmse = moments.root_mean_square();
   if (rmse == 0) return {};
@@ -49,12 +41,6 @@ Interval rmse_interval(const Moments& moments, double quantile) {
       ((steadied_kurtosis(moments.kurtosis, moments.count) - 1) * spread * spread +
        4 * moments.skewness * mean * spread + 4 * mean * mean);
   return times_or_over(rmse, quantile * std::sqrt(std::max(variance_of_squares, 0.0) / moments.count) / 2);
-}
-
-/// One normal error lies between 0.031 and 2.24 times its RMSE 95% of the time.
-Interval rmse_of_one(double error) {
-  return {error, error / normal_quantile(interval_level / 2),
-          error / normal_quantile(1 - interval_level / 2)};
 }
 
 Interval mean_square_interval(const Moments& pairs) {
@@ -72,14 +58,10 @@ void describe_numbers(Measurement& measurement, const ErrorsOfNumbers& numbers) 
   measurement.variance = mean_square_interval(variance);
   const auto [value, low, high] = mean_square_interval(numbers.squared_error);
   measurement.rmse = {std::sqrt(value), std::sqrt(low), std::sqrt(high)};
+  Moments errors{static_cast<double>(measurement.replicates), measurement.errors.mean, std::sqrt(variance.mean)};
   // The kurtosis with which a single number's variance would be as uncertain as this one.
-  const auto count = static_cast<double>(measurement.replicates);
-  const double excess =
-      variance.mean > 0 ? count * std::pow(variance.standard_error() / variance.mean, 2) : 0;
-  measurement.errors = summary_of({.count = count,
-                                   .mean = measurement.errors.mean,
-                                   .deviation = std::sqrt(variance.mean),
-                                   .kurtosis = 1 + excess});
+  if (variance.mean > 0) errors.kurtosis = 1 + errors.count * std::pow(variance.standard_error() / variance.mean, 2);
+  measurement.errors = summary_of(errors);
 }
 
 }  // namespace
@@ -97,26 +79,28 @@ Replicates::Replicates(std::uint64_t samples, std::vector<Estimate> estimates)
 
 void add_intervals(Measurement& measurement, const Moments& errors, const std::optional<Reference>& reference,
                    bool deterministic) {
-  if (!reference) {
-    if (errors.count < 2) return;
+  const double exact_error = reference.value_or(Reference()).error;
+  // One normal error lies between 0.031 and 2.24 times its RMSE 95% of the time.
+  const double one = std::abs(errors.mean);
+  Interval rmse{one, one / normal_quantile(interval_level / 2),
+                one / normal_quantile(1 - interval_level / 2)};
+  double noise = 0;
+  if (errors.count > 1) {
     const double quantile = student_quantile(interval_level, errors.count - 1);
-    measurement.variance = variance_interval(errors, quantile);
-    measurement.rmse = times_or_over(
-        errors.deviation, quantile * relative_error_of_variance(errors.kurtosis, errors.count) / 2);
+    const double log_margin = quantile * relative_error_of_variance(errors.kurtosis, errors.count);
+    // A variance that leaves the range of a double is unknown.
+    measurement.variance =
+        errors.deviation == 0
+            ? Interval()
+            : if_representable(times_or_over(errors.deviation * errors.deviation, log_margin));
+    rmse = reference ? rmse_interval(errors, quantile) : times_or_over(errors.deviation, log_margin / 2);
+    noise = quantile * errors.standard_error();
+  } else if (!reference) {
     return;
   }
-  const double exact_error = reference->error;
-  Interval rmse = times_or_over(std::abs(errors.mean), 0);
-  if (deterministic) {
-    measurement.bias = plus_or_minus(errors.mean, exact_error);
-  } else if (errors.count < 2) {
-    rmse = rmse_of_one(rmse.value);
-  } else {
-    const double quantile = student_quantile(interval_level, errors.count - 1);
-    measurement.bias = plus_or_minus(errors.mean, quantile * errors.standard_error() + exact_error);
-    measurement.variance = variance_interval(errors, quantile);
-    rmse = rmse_interval(errors, quantile);
-  }
+  if (deterministic) rmse = {one, one, one};
+  if (reference && (deterministic || errors.count > 1))
+    measurement.bias = plus_or_minus(errors.mean, noise + exact_error);
   measurement.rmse = {rmse.value, std::max(rmse.low - exact_error, 0.0), rmse.high + exact_error};
 }
 

@@ -57,8 +57,10 @@ double Scatter::allowance(double level, bool may_be_tail) const {
 }
 
 std::optional<Scatter> scatter_of(std::vector<SizeMean> all) {
-  std::ranges::stable_sort(all, {}, &SizeMean::samples);
-  all.erase(std::ranges::unique(all, {}, &SizeMean::samples).begin(), all.end());
+  // A size with more runs may hold more samples than a larger one, and is then no step towards the largest.
+  for (auto i = std::ssize(all) - 1; i > 0; --i) {
+    if (all[i - 1].samples >= all[i].samples) all.erase(all.begin() + i - 1);
+  }
   if (all.size() < fewest_replicates) return {};
   std::vector<SizeMean> sizes(std::min(all.size(), most_sizes_compared));
   for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = all[i * (all.size() - 1) / (sizes.size() - 1)];

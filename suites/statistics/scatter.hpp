@@ -20,7 +20,7 @@ struct SizeMean {
 };
 
 struct Scatter {
-  /// The value with the most samples.
+  /// The value of the largest size.
   Mean last;
   /// The same with a standard error from the median step, which a bias that sets in does not inflate.
   Mean calm;
@@ -32,8 +32,8 @@ struct Scatter {
   double allowance(double level, bool may_be_tail) const;
 };
 
-/// The sizes may be independent runs or snapshots of one, with a variance that falls as 1 / N. Empty if they
-/// are too few.
+/// The sizes rise. They may be independent runs or snapshots of one, with a variance that falls as 1 / N.
+/// Empty if they are too few.
 std::optional<Scatter> scatter_of(std::vector<SizeMean> sizes);
 
 }  // namespace varbench

@@ -2,13 +2,14 @@
 //
 // 1. At each size, the mean of each value (one for a number, one for each tile of a picture or a list) is
 //    compared with its yardstick: the exact value or picture, or else the integrand's first program.
-// 2. The noise of their difference is Student's t times its standard error, at a level of 0.001 shared among
-//    all cells, sizes and values; the margin is the tolerance plus the yardstick's own error.
-// 3. A difference within noise and margin is no bias, unless it is so many standard errors, with or without
-//    the most extreme replicate, that only a want of replicates or that one outlier has kept it there.
-// 4. Any other difference is a bias if it also exceeds the allowance for mass that the samples may have
-//    missed (unseen_events.hpp), and else leaves the cell inconclusive.
-// 5. Where the source can draw more, a difference that looks suspicious is decided on fresh replicates alone.
+// 2. The gap's standard error comes from the replicates, but is no less than theory or the largest size
+//    implies; with few replicates, the scatter from size to size gives a second one.
+// 3. A gap within the tolerance, the yardstick's own error and Student's t standard errors is no bias, unless
+//    it is so large that only a want of replicates, one outlier or that lower limit has kept it there.
+// 4. Any other gap is a bias if it also exceeds the allowance for mass that the samples may have missed
+//    (unseen_events.hpp), and else leaves the cell unsure; an outlier on its far side is left out first.
+// 5. The worst outcome counts, at a level of 0.001 for all cells, sizes and values together, and a size is
+//    judged by its fresh replicates where a suspicion has made draw_evidence draw any.
 
 #include "varbench/suites/verdicts/bias.hpp"
 
@@ -43,34 +44,24 @@ struct Side {
   }
 };
 
-Moments calm_moments(const Moments& all) {
-  return all.count < fewest_replicates ? all : without_outlier(all);
-}
-
-/// Replicates that missed a rare event understate their noise. It is at least what theory predicts, what the
-/// largest size implies, as noise falls at least as N^-1/2, and what a few departures from a constant add.
-double least_deviation(const CellEvidence& cell, const SizeEvidence& size, int value) {
-  const Replicates& largest = cell.largest();
-  const double predicted = size.predicted_variance.value_or(0);
-  double least = std::isfinite(predicted) ? std::sqrt(std::max(predicted, 0.0)) : 0;
-  if (size.samples < largest.samples && largest.size() >= fewest_replicates) {
-    const double growth = static_cast<double>(largest.samples) / static_cast<double>(size.samples);
-    least = std::max(least, without_outlier(largest.values[value]).deviation * std::sqrt(growth));
-  }
-  if (!has_rare_departures(cell)) return least;
-  const Moments& own = size.deciding().moments;
-  return std::max(least, std::abs(own.mean) / static_cast<double>(size.samples) *
-                             std::sqrt(events_probably_seen / own.count));
-}
-
+/// Replicates that missed a rare event understate their noise. It is at least what theory predicts, what a
+/// few departures from a constant add, and what the largest size implies, as noise falls at least as N^-1/2.
 Side measured_side(const CellEvidence& cell, const SizeEvidence& size, int value) {
-  const Moments& moments = size.deciding().values[value];
-  const double least = least_deviation(cell, size, value);
-  const auto mean = [&](Moments some) {
-    some.deviation = std::max(some.deviation, least);
-    return cell.facts.deterministic ? Mean{some.mean} : mean_of(some);
-  };
-  return {mean(moments), mean(calm_moments(moments)), 0, &cell, &size};
+  const Moments& all = size.deciding().values[value];
+  if (cell.facts.deterministic) return {{all.mean}, {all.mean}, 0, &cell, &size};
+  const auto samples = static_cast<double>(size.samples);
+  const double departures = has_rare_departures(cell) ? std::sqrt(events_probably_seen / all.count) : 0;
+  const double known = std::max(size.predicted_deviation(), departures * std::abs(all.mean) / samples);
+  const double growth = static_cast<double>(cell.largest().samples) / samples;
+  const double implied =
+      growth > 1 ? without_outlier(cell.largest().values[value]).deviation * std::sqrt(growth) : 0;
+  // The largest size may be noisy for a reason of its own, so it does not speak for replicates that show
+  // their noise.
+  const Moments calm = without_outlier(all);
+  const bool shows_noise = all.count >= fewest_replicates && calm.deviation > 0;
+  return {mean_over(all.count, all.mean, std::max({all.deviation, known, implied})),
+          mean_over(calm.count, calm.mean, std::max({calm.deviation, known, shows_noise ? 0 : implied})), 0,
+          &cell, &size};
 }
 
 /// The largest size, with the noise that the scatter of all sizes shows.
@@ -145,10 +136,10 @@ Comparison compare_value(const CellEvidence& cell, const SizeEvidence& size, int
       std::max(cell.facts.bias_tolerance, cell.first ? cell.first->facts.bias_tolerance : 0);
   const double tolerated =
       negligible_difference(cell.facts.tiles.shape(), yardstick.all.value, tolerance, scale);
-  const bool is_largest = &size == &cell.sizes.back();
   Comparison worst;
-  if (cell.facts.deterministic || size.deciding().size() >= (is_largest ? 2 : fewest_replicates))
+  if (cell.facts.deterministic || size.deciding().size() > 1)
     worst = compare_sides(yardstick, measured_side(cell, size, value), value, tolerated, level);
+  const bool is_largest = &size == &cell.sizes.back();
   if (const auto scattered = is_largest ? scattered_side(cell, value) : std::nullopt) {
     const Comparison pooled = compare_sides(yardstick, *scattered, value, tolerated, level);
     if (pooled.outcome > worst.outcome) worst = pooled;

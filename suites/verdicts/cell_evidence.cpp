@@ -27,10 +27,9 @@ bool CellEvidence::is_exact(const Replicates& replicates) const {
 }
 
 double CellEvidence::level_per_size() const {
-  // Of the sizes with few replicates, only the largest is tested.
-  const auto tested = 1 + std::count_if(sizes.begin(), sizes.end() - 1, [](const SizeEvidence& size) {
-                        return size.measured.size() >= fewest_replicates;
-                      });
+  // Of the sizes with one replicate, only the largest is tested.
+  const auto tested = 1 + std::count_if(sizes.begin(), sizes.end() - 1,
+                                        [](const SizeEvidence& size) { return size.measured.size() > 1; });
   return false_alarm_level / static_cast<double>(facts.cells_in_suite * tested);
 }
 

@@ -11,10 +11,12 @@ namespace {
 
 using Kind = Doubt::Kind;
 
-std::map<double, int> counts_of_results(const Replicates& replicates) {
+/// The chance that two of these runs, picked at random, gave the same result.
+double chance_of_tie(const Replicates& replicates) {
   std::map<double, int> counts;
-  for (const Estimate& estimate : replicates.estimates) ++counts[estimate.value];
-  return counts;
+  double pairs = 0;
+  for (const Estimate& estimate : replicates.estimates) pairs += counts[estimate.value]++;
+  return 2 * pairs / (replicates.moments.count * (replicates.moments.count - 1));
 }
 
 /// Whether runs repeat their neighbours far more often than they do other runs, as when the clock is the
@@ -24,13 +26,9 @@ bool repeats_in_stretches(const Replicates& replicates) {
   if (replicates.has_contributions()) return false;
   int repeats = 0;
   for (std::size_t i = 1; i < runs.size(); ++i) repeats += runs[i].value == runs[i - 1].value ? 1 : 0;
-  if (repeats == 0) return false;
-  double equal_pairs = 0;
-  for (const auto& [result, count] : counts_of_results(replicates)) equal_pairs += count * (count - 1.0);
-  const double count = replicates.moments.count;
   // Every size of every cell is asked, so the level is far below that of a whole run.
-  return binomial_tail(repeats, static_cast<int>(count) - 1, equal_pairs / (count * (count - 1))) <
-         false_alarm_level * false_alarm_level;
+  return repeats > 0 && binomial_tail(repeats, static_cast<int>(runs.size()) - 1, chance_of_tie(replicates)) <
+                            false_alarm_level * false_alarm_level;
 }
 
 bool is_rarely_hit(const Replicates& replicates) {
@@ -44,9 +42,7 @@ double tail_index_of(const CellEvidence& evidence, const Replicates& replicates)
 /// Whether theory, or the confirmation, knows of over twice the deviation that the largest size allows for.
 bool has_missed_variance(const CellEvidence& evidence) {
   const SizeEvidence& size = evidence.sizes.back();
-  const double predicted = size.predicted_variance.value_or(0);
-  const double known =
-      std::max(std::isfinite(predicted) ? std::sqrt(predicted) : 0, size.deciding().moments.deviation);
+  const double known = std::max(size.predicted_deviation(), size.deciding().moments.deviation);
   return known > 2 * plausible_deviation(evidence, size.measured).high;
 }
 
@@ -100,11 +96,8 @@ bool is_constant(const CellEvidence& evidence) {
   return 2 * std::ranges::count_if(evidence.sizes, repeats) > std::ssize(evidence.sizes);
 }
 
-bool has_ties(const Replicates& replicates) {
-  if (replicates.has_contributions() || replicates.size() < 2) return false;
-  return std::ranges::any_of(counts_of_results(replicates), [&](const auto& result) {
-    return 2 * result.second > replicates.moments.count;
-  });
+bool is_varied(const Replicates& replicates) {
+  return !replicates.has_contributions() && chance_of_tie(replicates) < 1.0 / 2;
 }
 
 Interval plausible_deviation(const CellEvidence& evidence, const Replicates& replicates) {

@@ -27,8 +27,8 @@ std::uint64_t replicates_hit(const Replicates& replicates);
 /// its seed. Where we formed the contributions, we chose the seeds too.
 bool is_constant(const CellEvidence& evidence);
 
-/// Whether most of these runs gave one and the same result.
-bool has_ties(const Replicates& replicates);
+/// Whether two of these runs mostly differ, so that chance would not make all the same.
+bool is_varied(const Replicates& replicates);
 
 /// The standard deviations that two or more replicates cannot rule out. In a stratified set, one event that
 /// was not drawn can hold most of the variance.

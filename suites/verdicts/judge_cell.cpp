@@ -158,11 +158,11 @@ CellResult judge_cell(const CellEvidence& evidence) {
         cell.measurements.emplace_back(measurement_of(size.measured, evidence, events));
     if (std::isfinite(size.predicted_variance.value_or(0)))
       measurement.predicted_variance = size.predicted_variance;
-    cell.findings.ties |= has_ties(size.measured);
     seconds.push_back(size.measured.seconds);
   }
   decide(cell, evidence);
   cell.findings.rare_departures = cell.verdict == Verdict::no_bias_found && has_rare_departures(evidence);
+  cell.findings.varied = is_varied(evidence.largest());
   cell.findings.no_scale = lacks_scale(evidence);
   add_bias_against_first(cell, cell.measurements);
   add_warnings(cell, evidence);

@@ -16,10 +16,13 @@ constexpr double most_fair_coverage = 0.98;
 /// A warning fails nothing, so it takes less evidence than a verdict. Only one side of the interval counts.
 constexpr double warning_level = 0.01;
 
-/// A column of stated errors, and how many of those are meant to hold the exact value.
+/// A column of stated errors, how many of those are meant to hold the exact value, and how to tell of it.
 struct StatedBound {
   std::vector<double> Replicates::* column;
   double factor;
+  std::optional<Interval> CellResult::* coverage;
+  const char* code;
+  const char* name;
 };
 
 Interval wilson_interval(double share, double count, double level) {
@@ -30,8 +33,8 @@ Interval wilson_interval(double share, double count, double level) {
 }
 
 /// The share of these sizes' rows that are within their bound; empty if no row states one.
-std::optional<Interval> coverage_of(const CellEvidence& evidence, std::span<const SizeEvidence> sizes,
-                                    const StatedBound& bound, double level) {
+std::optional<Interval> coverage_of(const CellEvidence& evidence, const StatedBound& bound,
+                                    std::span<const SizeEvidence> sizes, double level) {
   double rows = 0;
   double covered = 0;
   // Sizes may be snapshots. Whether a run is covered at N and at a larger M then has a correlation of up to N
@@ -53,25 +56,6 @@ std::optional<Interval> coverage_of(const CellEvidence& evidence, std::span<cons
   }
   if (rows == 0) return {};
   return wilson_interval(covered / rows, rows * rows / correlations, level);
-}
-
-/// Where the coverage is clearly too low, such as `74% of the rows (...) at N = 256`. Good sizes must not
-/// hide a bad one, so each is tested alone too.
-std::optional<std::string> shortfall_of(const CellEvidence& evidence, const StatedBound& bound,
-                                        double level) {
-  const auto falls_short = [&](std::span<const SizeEvidence> sizes, double own_level) {
-    const auto coverage = coverage_of(evidence, sizes, bound, own_level);
-    return coverage && coverage->high < least_fair_coverage
-               ? std::optional(coverage_text(*coverage_of(evidence, sizes, bound, interval_level)))
-               : std::nullopt;
-  };
-  if (auto all = falls_short(evidence.sizes, level)) return all;
-  for (const SizeEvidence& size : evidence.sizes) {
-    if (size.measured.moments.count < enough_replicates) continue;
-    if (const auto one = falls_short({&size, 1}, level / static_cast<double>(evidence.sizes.size())))
-      return fmt::format("{} at N = {}", *one, size.samples);
-  }
-  return {};
 }
 
 /// With a run or a few at each size: how many times their standard errors the estimates scatter, if that is
@@ -100,38 +84,35 @@ std::optional<double> scatter_in_stated_errors(const CellEvidence& evidence, dou
   return std::log(factor) > margin || std::log(factor) < -2 * margin ? std::optional(factor) : std::nullopt;
 }
 
-void check_standard_errors(CellResult& cell, const CellEvidence& evidence, double level) {
-  const StatedBound bound{&Replicates::stated_errors, normal_95};
-  cell.stderr_coverage = coverage_of(evidence, evidence.sizes, bound, interval_level);
-  if (!cell.stderr_coverage) return;
-  const std::optional<std::string> shortfall = shortfall_of(evidence, bound, level);
-  const std::optional<double> factor = scatter_in_stated_errors(evidence, level);
-  const bool too_narrow = shortfall || factor > 1;
-  if (!too_narrow && !factor &&
-      coverage_of(evidence, evidence.sizes, bound, level)->low <= most_fair_coverage)
-    return;
-  cell.warnings.push_back(
-      {"stderr-coverage",
-       fmt::format(
-           "the error bars are too {}: {}1.96 stderr holds the exact value in {}, where 95% is due; {}",
-           too_narrow ? "narrow" : "wide",
-           factor ? fmt::format("the estimates scatter by {:.2g} times their stderr, and ", *factor) : "",
-           shortfall.value_or(coverage_text(*cell.stderr_coverage)),
-           too_narrow
-               ? "look for a bias, or for samples that depend on each other"
-               : "give the standard error of the mean, and for stratified points take it from replicates")});
-}
-
-void check_tolerances(CellResult& cell, const CellEvidence& evidence, double level) {
-  const StatedBound bound{&Replicates::stated_tolerances, 1};
-  cell.tolerance_coverage = coverage_of(evidence, evidence.sizes, bound, interval_level);
-  if (const auto shortfall = shortfall_of(evidence, bound, level)) {
-    cell.warnings.push_back(
-        {"tolerance-coverage", fmt::format("the estimate is within its tolerance of the exact value in only "
-                                           "{}; look for a bias, or make the "
-                                           "rule draw more samples before it may stop",
-                                           *shortfall)});
+void check_bound(CellResult& cell, const CellEvidence& evidence, const StatedBound& bound, double level) {
+  const auto coverage = std::bind_front(coverage_of, std::cref(evidence), bound);
+  cell.*bound.coverage = coverage(evidence.sizes, interval_level);
+  if (!(cell.*bound.coverage)) return;
+  const bool is_stderr = bound.column == &Replicates::stated_errors;
+  const std::optional<double> factor = is_stderr ? scatter_in_stated_errors(evidence, level) : std::nullopt;
+  const Interval all = *coverage(evidence.sizes, level);
+  bool too_narrow = factor > 1 || all.high < least_fair_coverage;
+  std::string rows = coverage_text(*(cell.*bound.coverage));
+  // Good sizes must not hide a bad one.
+  for (const SizeEvidence& size : evidence.sizes) {
+    const auto one = coverage(std::span(&size, 1), level / static_cast<double>(evidence.sizes.size()));
+    if (too_narrow || !one || size.measured.moments.count < enough_replicates ||
+        one->high >= least_fair_coverage)
+      continue;
+    too_narrow = true;
+    rows = fmt::format("{} at N = {}", coverage_text(*coverage(std::span(&size, 1), interval_level)),
+                       size.samples);
   }
+  if (!too_narrow && !factor && !(is_stderr && all.low > most_fair_coverage)) return;
+  const char* remedy =
+      too_narrow ? "look for a bias, for samples that depend on each other, or for a rule that stops too soon"
+                 : "give the standard error of the mean, and for stratified points take it from replicates";
+  cell.warnings.push_back(
+      {bound.code,
+       fmt::format(
+           "the error bars are too {}: {}{} holds the exact value in {}; {}", too_narrow ? "narrow" : "wide",
+           factor ? fmt::format("the estimates scatter by {:.2g} times their stderr, and ", *factor) : "",
+           bound.name, rows, remedy)});
 }
 
 }  // namespace
@@ -139,8 +120,14 @@ void check_tolerances(CellResult& cell, const CellEvidence& evidence, double lev
 void check_stated_errors(CellResult& cell, const CellEvidence& evidence) {
   if (!cell.reference) return;
   const double level = warning_level / static_cast<double>(evidence.facts.cells_in_suite);
-  check_standard_errors(cell, evidence, level);
-  check_tolerances(cell, evidence, level);
+  check_bound(
+      cell, evidence,
+      {&Replicates::stated_errors, normal_95, &CellResult::stderr_coverage, "stderr-coverage", "1.96 stderr"},
+      level);
+  check_bound(cell, evidence,
+              {&Replicates::stated_tolerances, 1, &CellResult::tolerance_coverage, "tolerance-coverage",
+               "the tolerance"},
+              level);
 }
 
 std::string coverage_text(const Interval& coverage) {

@@ -101,15 +101,20 @@ double UnseenEvents::mass_beyond_tail(const Replicates& replicates, int side) co
 }
 
 // Where no contributions are known, whole estimates stand in for them.
-double UnseenEvents::mass_beyond_estimates(const Moments& estimates, int side, double level) const {
-  if (estimates.count < fewest_replicates) return HUGE_VAL;
+double UnseenEvents::mass_beyond_estimates(const Moments& estimates, int side, double level,
+                                           const std::optional<Scatter>& scatter) const {
+  const bool is_shortfall = side * estimates.mean >= 0;
   // A value that was constant in R runs may yet be 0 in a few of R.
-  if (estimates.deviation <= rounding_noise(evidence_.facts.bias_tolerance, estimates.mean) &&
-      side * estimates.mean < 0)
-    return std::log(level) * side * estimates.mean / estimates.count;
+  const double runs = estimates.count * (scatter ? scatter->last.degrees + 1 : 1);
+  const double deviation = estimates.count > 1 ? estimates.deviation : scatter->calm.standard_error;
+  const bool may_drop =
+      !is_shortfall && deviation <= rounding_noise(evidence_.facts.bias_tolerance, estimates.mean);
+  const double drop = may_drop ? -std::log(level) * std::abs(estimates.mean) / runs : 0;
+  if (scatter) return drop + scatter->allowance(level, is_shortfall);
+  if (estimates.count < fewest_replicates) return HUGE_VAL;
   // Skewed estimates that fall short look nearly symmetric, so little of their reach is put down to noise.
   const double reach = estimates.reach(side) - estimates.reach(-side) / 4;
-  return events_surely_seen * reach / (estimates.count + 1 - fewest_replicates);
+  return drop + events_surely_seen * std::max(reach, 0.0) / (estimates.count + 1 - fewest_replicates);
 }
 
 double UnseenEvents::allowance(const SizeEvidence& size, double gap, double level,
@@ -117,20 +122,19 @@ double UnseenEvents::allowance(const SizeEvidence& size, double gap, double leve
   const Replicates& replicates = size.deciding();
   const Moments& estimates = replicates.values[value_];
   const int side = gap > 0 ? 1 : -1;
-  const bool is_shortfall = side * estimates.mean >= 0;
   // A few hits say nothing of the height of those that were missed, but do tell their sign.
-  if (is_shortfall && estimates.effective_count() <= static_cast<double>(tail_length(replicates.size())) &&
+  if (side * estimates.mean >= 0 &&
+      estimates.effective_count() <= static_cast<double>(tail_length(replicates.size())) &&
       !is_blank(evidence_.facts.tiles.shape(), replicates)) {
     return HUGE_VAL;
   }
   if (evidence_.facts.deterministic) return 0;
-  const double mass = std::max(
-      {// The second term of an empirical Bernstein bound (Maurer and Pontil, 2009): events * range / samples.
-       events_surely_seen * mass_of_one(replicates, side), mass_beyond_tail(replicates, side),
-       mass_beyond_tail(evidence_.sizes.back().deciding(), side),
-       scatter                          ? scatter->allowance(level, is_shortfall)
-       : replicates.has_contributions() ? 0
-                                        : mass_beyond_estimates(estimates, side, level)});
+  // The second term of an empirical Bernstein bound (Maurer and Pontil, 2009): events * range / samples.
+  double mass =
+      std::max({events_surely_seen * mass_of_one(replicates, side), mass_beyond_tail(replicates, side),
+                mass_beyond_tail(evidence_.sizes.back().deciding(), side)});
+  if (scatter || !replicates.has_contributions())
+    mass = std::max(mass, mass_beyond_estimates(estimates, side, level, scatter));
   // The mass that a search found is itself an estimate, good to a quarter. An error far smaller than it has
   // another cause.
   return mass + (std::abs(gap) > size.missed.surely / 2 ? 1.25 * size.missed.possibly : 0);

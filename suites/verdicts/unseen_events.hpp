@@ -38,7 +38,8 @@ class UnseenEvents {
   double mass_of_rare_one(const Replicates& replicates, int side) const;
 
  private:
-  double mass_beyond_estimates(const Moments& estimates, int side, double level) const;
+  double mass_beyond_estimates(const Moments& estimates, int side, double level,
+                               const std::optional<Scatter>& scatter) const;
   double mass_beyond_tail(const Replicates& replicates, int side) const;
 
   const CellEvidence& evidence_;

@@ -18,13 +18,13 @@ void warn(CellResult& cell, std::string_view code, fmt::format_string<Args...> f
 }
 
 void warn_of_variance(CellResult& cell, const Measurement& size, const CellEvidence& evidence,
-                      const Replicates& replicates) {
+                      const SizeEvidence& seen) {
   const Moments errors = moments_of(size);
   const bool has_spread = errors.deviation > rounding_error(cell.error_scale);
   if (!size.variance && size.rmse)
     warn(cell, "out-of-range",
          "the variance at N = {} is beyond the range of a double; read the RMSE, or rescale f", size.samples);
-  if (!has_spread && evidence.is_exact(replicates))
+  if (!has_spread && evidence.is_exact(seen.measured))
     warn(cell, "zero-variance",
          "every replicate at N = {} is exact, so there is no efficiency; compare such cells by time",
          size.samples);
@@ -35,9 +35,8 @@ void warn_of_variance(CellResult& cell, const Measurement& size, const CellEvide
          "interval says; use more replicates",
          size.samples, errors.kurtosis);
   } else if (size.predicted_variance) {
-    const double predicted = std::sqrt(std::max(*size.predicted_variance, 0.0));
-    const Interval plausible = plausible_deviation(evidence, replicates);
-    if (plausible.low <= predicted && predicted <= plausible.high) return;
+    const Interval plausible = plausible_deviation(evidence, seen.measured);
+    if (plausible.low <= seen.predicted_deviation() && seen.predicted_deviation() <= plausible.high) return;
     warn(cell, "theory-mismatch",
          "the variance at N = {} is {:.3g} where theory predicts {:.3g}; check that each technique's samples "
          "follow its pdf",
@@ -72,7 +71,7 @@ void add_warnings(CellResult& cell, const CellEvidence& evidence) {
   const double reference_error = cell.reference.value_or(Reference()).error;
   for (std::size_t i = 0; i < evidence.sizes.size(); ++i) {
     const Measurement& size = cell.measurements[i];
-    if (size.replicates > 1) warn_of_variance(cell, size, evidence, evidence.sizes[i].measured);
+    if (size.replicates > 1) warn_of_variance(cell, size, evidence, evidence.sizes[i]);
     if (facts.prefers_power_of_two && !std::has_single_bit(size.samples)) {
       warn(cell, "not-power-of-two",
            "this sampler converges more slowly at N = {} than at a power of two; use {} or {}", size.samples,

@@ -71,6 +71,9 @@ def test_a_rare_value_on_one_side_passes_the_gate(varbench, zeros):
         analyzed(varbench, table([(16, 0)] * count + [(16, 1.5)] * (32 - count)), output=f"{name}.json")
     varbench("check", "baseline.json", "a.json", "--update")
     varbench("check", "baseline.json", "b.json")
+    old = varbench.read("baseline.json") | {"version": 2}
+    old["cells"][0].pop("varied", None)
+    varbench("check", varbench.write("old.json", old), "b.json")
 
 
 @pytest.mark.parametrize("runs", [1, 2])
@@ -83,13 +86,35 @@ def test_a_floor_under_few_runs_is_not_passed(varbench, runs):
     assert cell["verdict"] in ("biased", "inconclusive")
 
 
+@pytest.mark.parametrize("runs, sizes", [(1, 4), (4, 4), (8, 4), (1, 12), (32, 1)])
+def test_a_constant_that_may_be_zero_now_and_then_is_not_biased(varbench, runs, sizes):
+    rows = [(16 * 4**size, 1) for size in range(sizes)] * runs
+    assert analyzed(varbench, table(rows), "--exact", 0.93)[0]["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize("sizes", [
+    [(1024, 3, 2), (4096, 3, 2), (16384, 64, 1)],  # Few rows where the bias is.
+    [(64, 64, 1), (256, 64, 1), (1024, 64, 1), (2048, 64, 1), (4096, 1, 2)],
+    [(16, 64, 1.1), (65536, 64, 1)]], ids=range(3))  # Noise that does not fall.
+def test_a_gross_bias_at_any_size_is_not_passed(varbench, sizes):
+    random = np.random.default_rng(1)
+    rows = [(n, mean + 0.01 * random.standard_normal()) for n, count, mean in sizes for _ in range(count)]
+    [cell] = analyzed(varbench, table(rows), "--exact", 1, "--expected-bias", "*")
+    assert cell["verdict"] in ("biased", "inconclusive")
+
+
+def test_estimates_may_span_more_than_a_double(varbench):
+    [cell] = analyzed(varbench, table([(16, 1.7e308), (16, -1.7e308)] * 2), "--exact", 0)
+    assert cell["verdict"] != "biased"
+
+
 def test_no_target_below_a_bias_is_reached(varbench):
     bond = {"name": "bond", "dimension": 1, "f": "0.991 * 2 * x", "exact": 1, "bias_tolerance": 0.01}
     for cell in varbench.report({"integrands": [bond], "estimators": "plain"})["cells"]:
         assert [target["samples"] is not None for target in cell["time_to_error"]] == [True, False, False]
     # Halved, the mean has half of the noise too.
     half = awk("half", "s / n / 2", integrand="mean", expected_bias=True)
-    first, half = varbench.report(suite(awk(), half, target_errors=[0.1]))["cells"]
+    half, _ = varbench.report(suite(half, awk(), target_errors=[0.1]))["cells"]
     assert half["measurements"][-1]["rmse"]["value"] == pytest.approx(0.25, abs=0.02)
     assert [shown(varbench)[name]["rank"] for name in ("mean", "half")] == ["1", ""]
 

@@ -72,9 +72,11 @@ OutputSource ProgramCells::source_of(const SuiteIntegrand& entry) const {
 
 CellEvidence ProgramCells::measure(const Cell& cell) {
   const SuiteIntegrand& entry = *cell.entry;
-  // The programs of one integrand stand together.
-  const SuiteIntegrand* first = &entry;
-  while (first != suite_.integrands.data() && first[-1].choice.id == entry.choice.id) --first;
+  // The first program of the integrand, or the first that is not biased by design if there is one.
+  const SuiteIntegrand* first =
+      &*std::ranges::min_element(suite_.integrands, {}, [&](const SuiteIntegrand& other) {
+        return other.choice.id != entry.choice.id ? 2 : int{other.program->expected_bias};
+      });
   if (std::exchange(first_, first) != first) first_source_.emplace(source_of(*first));
 
   CellFacts facts = facts_of(entry);
