@@ -31,7 +31,9 @@ constexpr double gross_bias = 30;
 struct Side {
   Mean all;
   /// The same without the most extreme replicate.
-  Mean calm;
+  Mean calm = all;
+  /// The same with the least noise that can be believed. It may leave a cell unsure, and never biased.
+  Mean bare = calm;
   /// A bound on the error of an exact value that was computed.
   double own_error = 0;
   /// Where the mean was measured, so that mass may have been missed; null for an exact value.
@@ -48,20 +50,20 @@ struct Side {
 /// few departures from a constant add, and what the largest size implies, as noise falls at least as N^-1/2.
 Side measured_side(const CellEvidence& cell, const SizeEvidence& size, int value) {
   const Moments& all = size.deciding().values[value];
-  if (cell.facts.deterministic) return {{all.mean}, {all.mean}, 0, &cell, &size};
+  if (cell.facts.deterministic) return {.all = {all.mean}, .cell = &cell, .size = &size};
   const auto samples = static_cast<double>(size.samples);
   const double departures = has_rare_departures(cell) ? std::sqrt(events_probably_seen / all.count) : 0;
   const double known = std::max(size.predicted_deviation(), departures * std::abs(all.mean) / samples);
   const double growth = static_cast<double>(cell.largest().samples) / samples;
   const double implied =
       growth > 1 ? without_outlier(cell.largest().values[value]).deviation * std::sqrt(growth) : 0;
-  // The largest size may be noisy for a reason of its own, so it does not speak for replicates that show
-  // their noise.
+  const auto mean = [&](const Moments& some, double least) {
+    return mean_over(some.count, some.mean, std::max({some.deviation, known, least}));
+  };
+  // The largest size may be noisy for a reason of its own, so replicates that show their noise may be right.
   const Moments calm = without_outlier(all);
   const bool shows_noise = all.count >= fewest_replicates && calm.deviation > 0;
-  return {mean_over(all.count, all.mean, std::max({all.deviation, known, implied})),
-          mean_over(calm.count, calm.mean, std::max({calm.deviation, known, shows_noise ? 0 : implied})), 0,
-          &cell, &size};
+  return {mean(all, implied), mean(calm, implied), mean(calm, shows_noise ? 0 : implied), 0, &cell, &size};
 }
 
 /// The largest size, with the noise that the scatter of all sizes shows.
@@ -75,12 +77,12 @@ std::optional<Side> scattered_side(const CellEvidence& cell, int value) {
   }
   const std::optional<Scatter> scatter = scatter_of(std::move(means));
   if (!scatter) return {};
-  Side side{scatter->last, scatter->calm, 0, &cell, &last, scatter};
+  Side side{scatter->last, scatter->last, scatter->calm, 0, &cell, &last, scatter};
   // A bias makes the sizes scatter too, and then the method's own word on its error is the better one.
   const std::vector<double>& stated = last.deciding().stated_errors;
   if (!stated.empty() && std::ranges::all_of(stated, [](double error) { return error > 0; })) {
     const Moments errors = moments_of(stated);
-    side.calm.standard_error =
+    side.bare.standard_error =
         std::min(scatter->calm.standard_error, errors.root_mean_square() / std::sqrt(errors.count));
   }
   return side;
@@ -89,9 +91,9 @@ std::optional<Side> scattered_side(const CellEvidence& cell, int value) {
 Side yardstick_for(const CellEvidence& cell, const Replicates& replicates, int value) {
   if (cell.first)
     return measured_side(*cell.first, cell.first->sizes[cell.first->place_of(replicates.samples)], value);
-  if (!replicates.exact.empty()) return {replicates.exact[value], replicates.exact[value]};
+  if (!replicates.exact.empty()) return {replicates.exact[value]};
   const Reference& reference = *cell.facts.reference;
-  return {{reference.value}, {reference.value}, reference.error};
+  return {.all = {reference.value}, .own_error = reference.error};
 }
 
 /// A standard error with few degrees of freedom may be several times too large, so the limit is lower there.
@@ -115,7 +117,7 @@ Comparison compare_sides(const Side& yardstick, const Side& own, int value, doub
   const Difference& tested =
       is_far && calm.excludes_zero(level) && calm.strength(level) > all.strength(level) ? calm : all;
   if (!tested.excludes_zero(level)) {
-    const bool is_hidden = is_gross(all) || is_gross(calm);
+    const bool is_hidden = is_gross(all) || is_gross({yardstick.bare, own.bare, margin, 0});
     return {is_hidden ? BiasOutcome::unsure : BiasOutcome::within_noise, all};
   }
   // Each side's interval reaches further by its own allowance, and independent sides add in squares (the

@@ -115,6 +115,7 @@ class ClaimTrial {
     const bool has_enough = static_cast<double>(truth.replicates) >= enough_replicates;
     if (truth.bias_kind == BiasKind::none || truth.bias_kind == BiasKind::tolerated) {
       note_by_kind({"healthy cells called biased", 0, 0.001}, is_biased);
+      note({"healthy cells left inconclusive"}, !is_trusted(cell));
       if (truth.replicates == 1 && truth.sizes.size() >= 9 && is_tame())
         note({"healthy cells left inconclusive, with tame noise and one run at 9 sizes", 0, 0.05},
              !is_trusted(cell));
