@@ -6,6 +6,7 @@
 #include "varbench/api/cpp/varbench.hpp"
 #include "varbench/api/python/own_code.hpp"
 #include "varbench/api/python/supervisor.hpp"
+#include "varbench/api/run/accept_baseline.hpp"
 #include "varbench/api/run/draw_points.hpp"
 #include "varbench/api/run/run_suite.hpp"
 #include "varbench/api/run/table_report.hpp"
@@ -198,11 +199,9 @@ void write_guarded(const std::string& path, const FileKind& kind, bool force, co
 }
 
 void save_baseline(const Report& report, const std::string& path, bool force) {
-  if (!force && has_finding(report.cells)) {
+  const AcceptOptions options{.keep_times = report.context.calibration_seconds.has_value(), .force = force};
+  if (!accept_baseline(report, path, options))
     throw InputError("{}Mend these cells, or pass force=True to accept them.", warnings_text(report));
-  }
-  const bool timed = report.context.calibration_seconds.has_value();
-  write_guarded(path, baseline_file, force, baseline_text(updated_baseline({}, report, {}, timed), path));
 }
 
 std::string shown(const Report& report, const ShowLayout& layout, const Texts& filters, View view) {

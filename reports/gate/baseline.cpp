@@ -11,7 +11,6 @@
 #include "varbench/core/text/rounded.hpp"
 #include "varbench/reports/format/report_fields.hpp"
 #include "varbench/reports/gate/cell_tests.hpp"
-#include "varbench/reports/gate/matches.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
 #include "varbench/suites/statistics/replicates.hpp"
 #include "varbench/suites/suite.hpp"
@@ -257,19 +256,6 @@ Report read_baseline(const std::filesystem::path& path) {
       origin.reset();
   }
   or_damaged([&] { check_baseline_cells(report); });
-  return report;
-}
-
-Report updated_baseline(const Report& old, Report report, const std::vector<std::string>& filters,
-                        bool keep_times) {
-  if (!filters.empty()) {
-    std::vector<CellResult> cells;
-    for (const CellMatch& match : match_cells(old, report, filters)) {
-      if (const CellResult* cell = match.chosen ? match.after : match.before) cells.push_back(*cell);
-    }
-    report.cells = std::move(cells);
-  }
-  if (!keep_times) drop_times(report);
   return report;
 }
 

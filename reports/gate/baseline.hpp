@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
-#include <vector>
 
 #include "varbench/reports/report.hpp"
 
@@ -24,9 +23,5 @@ Report as_baseline(const Report& report);
 /// measurements (with bias, variance and RMSE), and nothing else. An InputError says if the file is missing,
 /// cut short or newer.
 Report read_baseline(const std::filesystem::path& path);
-
-/// The report's cells, or with filters the old baseline with the chosen cells replaced, added or removed.
-Report updated_baseline(const Report& old, Report report, const std::vector<std::string>& filters,
-                        bool keep_times);
 
 }  // namespace varbench

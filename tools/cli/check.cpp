@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "varbench/api/run/accept_baseline.hpp"
 #include "varbench/api/run/recorded_suite.hpp"
 #include "varbench/api/run/run_suite.hpp"
 #include "varbench/core/error.hpp"
@@ -101,36 +102,32 @@ std::string command_to_rerun(const Arguments& arguments, const Report& current) 
 int update_baseline(const Arguments& arguments, const Registries& registries) {
   refuse_together(arguments, "--update", {"--junit", "--markdown", "--tolerance", "--time-tolerance"});
   const std::filesystem::path path = *arguments.text("BASELINE");
-  const bool has_old = !is_stream(path) && (baseline_file.is_ours(path) || report_file.is_ours(path));
-  const Report old = has_old ? read_baseline(path) : Report();
+  AcceptOptions options{.filters = arguments.texts("--filter"),
+                        .keep_times = arguments.has("--time"),
+                        .strict = arguments.has("--strict"),
+                        .force = arguments.has("--force")};
+  const Report old = baseline_to_replace(path, options);
+  options.keep_times |= old.context.calibration_seconds.has_value();
   const std::optional<RecordedSuite> suite = suite_to_check(arguments, old);
   check_destinations(arguments, old, suite);
-  const bool timing = arguments.has("--time") || old.context.calibration_seconds;
-  const std::vector<std::string>& filters = arguments.texts("--filter");
-  if (timing && !filters.empty() && !old.cells.empty()) {
-    throw InputError("the times of a baseline must all come from one run; leave out --filter");
-  }
 
   const auto current = arguments.text("CURRENT");
-  Report report = current ? read_baseline(*current)
-                          : run_to_check(arguments, registries, *suite, baseline_replicates, timing);
-  if (timing && !report.context.calibration_seconds) {
+  Report report = current
+                      ? read_baseline(*current)
+                      : run_to_check(arguments, registries, *suite, baseline_replicates, options.keep_times);
+  if (options.keep_times && !report.context.calibration_seconds) {
     throw InputError("'{}' has no times for the baseline; run it without --no-timing", current.value_or(""));
   }
   std::fputs(warnings_text(report).c_str(), stderr);
-  const bool sound = !has_finding(report.cells, arguments.has("--strict"));
-  if (!sound && !arguments.has("--force")) {
-    print_for_people(arguments, fmt::format("Wrote nothing to {}, as cells have the faults above. Mend them, "
-                                            "or add --force to accept them.\n",
-                                            escape_terminal(path.string())));
-    return exit_finding;
-  }
-  const Report baseline = updated_baseline(old, std::move(report), filters, timing);
-  write_file(path, baseline_text(baseline, path));
-  print_for_people(
-      arguments,
-      fmt::format("Wrote a baseline of {} to {}{}.\n", counted(baseline.cells.size(), "cell"),
-                  escape_terminal(path.string()), sound ? "" : ", though some have the faults above"));
+  const bool sound = !has_finding(report.cells, options.strict);
+  const std::optional<std::size_t> cells = accept_baseline(std::move(report), path, options);
+  const std::string name = escape_terminal(path.string());
+  print_for_people(arguments,
+                   cells ? fmt::format("Wrote a baseline of {} to {}{}.\n", counted(*cells, "cell"), name,
+                                       sound ? "" : ", though some have the faults above")
+                         : fmt::format("Wrote nothing to {}, as cells have the faults above. Mend them, "
+                                       "or add --force to accept them.\n",
+                                       name));
   return sound ? exit_fine : exit_finding;
 }
 

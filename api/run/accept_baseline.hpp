@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "varbench/reports/report.hpp"
+
+// The rule by which results become a baseline, for the command line and for Python.
+
+namespace varbench {
+
+struct AcceptOptions {
+  /// Globs over cell ids. The baseline's other cells stay as they are.
+  std::vector<std::string> filters = {};
+  bool keep_times = false;
+  /// Counts an inconclusive cell as a fault.
+  bool strict = false;
+  /// Accepts faulty cells, and replaces a file that is no baseline.
+  bool force = false;
+};
+
+/// The baseline or report at `path`, or an empty one if there is neither. An InputError says if its cells
+/// cannot be replaced as the options ask.
+Report baseline_to_replace(const std::filesystem::path& path, const AcceptOptions& options);
+
+/// Writes the report's cells to the baseline at `path`, and returns how many that then has. If cells have
+/// faults, it writes and returns nothing.
+std::optional<std::size_t> accept_baseline(Report report, const std::filesystem::path& path,
+                                           const AcceptOptions& options);
+
+}  // namespace varbench
