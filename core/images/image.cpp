@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/ranges.h>
+
 #include "varbench/core/error.hpp"
 #include "varbench/core/text/counted.hpp"
 
@@ -25,15 +27,51 @@ class ImageInMemory final : public Image {
   std::vector<double> values_;
 };
 
+std::vector<std::string> channel_labels(const ImageShape& shape) {
+  std::vector<std::string> labels(shape.channels);
+  for (int channel = 0; channel < shape.channels; ++channel) labels[channel] = channel_name(shape, channel);
+  return labels;
+}
+
 }  // namespace
 
 std::string shape_text(const ImageShape& shape) {
   if (shape.is_list())
     return shape.is_number() ? "one number" : "a list of " + counted(shape.width, "number");
-  return fmt::format("{} x {} pixels of {}", shape.width, shape.height, counted(shape.channels, "channel"));
+  std::string text =
+      fmt::format("{} x {} pixels of {}", shape.width, shape.height, counted(shape.channels, "channel"));
+  if (shape.channel_names) text += fmt::format(" ({})", fmt::join(*shape.channel_names, ", "));
+  if (shape.corner && shape.corner != ImageCorner())
+    text += fmt::format(" in a data window from x {}, y {}", shape.corner->x, shape.corner->y);
+  return text;
+}
+
+bool lines_up(const ImageShape& a, const ImageShape& b) {
+  return a.width == b.width && a.height == b.height && a.channels == b.channels &&
+         (!a.corner || !b.corner || a.corner == b.corner) &&
+         (!a.channel_names || !b.channel_names || channel_labels(a) == channel_labels(b));
+}
+
+std::string channel_label(std::string_view name) {
+  name.remove_prefix(name.rfind('.') + 1);
+  std::string capitals(name);
+  for (char& letter : capitals) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  for (const char* word : {"RED", "GREEN", "BLUE", "ALPHA"}) {
+    if (capitals == word) return capitals.substr(0, 1);
+  }
+  constexpr std::array labels = {"R", "G", "B", "A", "X", "Y", "Z", "RY", "BY"};
+  return std::ranges::count(labels, capitals) > 0 ? capitals : std::string(name);
+}
+
+bool is_luminance_and_chroma(const ImageShape& shape) {
+  return shape.channel_names &&
+         std::ranges::equal(*shape.channel_names, std::array{"Y", "RY", "BY"}, {}, channel_label);
 }
 
 std::string channel_name(const ImageShape& shape, int channel) {
+  // The names may come from a report that was edited.
+  if (shape.channel_names && channel < std::ssize(*shape.channel_names) && !is_luminance_and_chroma(shape))
+    return channel_label((*shape.channel_names)[channel]);
   return shape.channels == 3 || shape.channels == 4 ? std::string(1, "RGBA"[channel])
                                                     : std::to_string(channel);
 }

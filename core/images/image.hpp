@@ -33,14 +33,33 @@ class Image {
   ImageShape shape;
   /// The relative bias that rounding may leave in the values.
   double tolerance = 0;
+  /// What has smoothed the values in the file, such as `DWA compression`; empty if nothing has.
+  std::string loss;
   /// What messages call it. It ends their sentence, as in "a NaN in ...".
   std::string origin;
+};
+
+/// The layer to read of an OpenEXR file. Without a name, it is the one that is plainly the picture.
+struct LayerChoice {
+  std::string name = {};
+  /// Takes a file that holds only one picture as it is, whatever the name. A reference is often such a file.
+  bool unless_alone = false;
 };
 
 /// Such as `64 x 48 pixels of 3 channels`, or `a list of 5 numbers`.
 std::string shape_text(const ImageShape& shape);
 
-/// `R`, `G`, `B` and `A` in an image of three or four channels, and else the number, from 0.
+/// Whether values at the same index stand for the same pixel and colour, as far as both shapes tell.
+bool lines_up(const ImageShape& a, const ImageShape& b);
+
+/// What an OpenEXR channel holds, whatever its layer and spelling: `R` for `diffuse.r` and for `rgba.red`.
+std::string channel_label(std::string_view name);
+
+/// Whether the file's channels are Y, RY and BY, which are read as R, G and B.
+bool is_luminance_and_chroma(const ImageShape& shape);
+
+/// The channel's label. Where the file names none, that is `R`, `G`, `B` and `A` in an image of three or four
+/// channels, and else the number, from 0.
 std::string channel_name(const ImageShape& shape, int channel);
 
 /// Throws an InputError past the limits, or if there is no value at all.
@@ -51,7 +70,7 @@ bool has_image_ending(const std::filesystem::path& path);
 
 /// Opens PFM, OpenEXR, .npy or a text of numbers, by its contents. The file may be deleted afterwards. An
 /// InputError gives the cause and the remedy, but not the path.
-std::unique_ptr<Image> open_image(const std::filesystem::path& path);
+std::unique_ptr<Image> open_image(const std::filesystem::path& path, const LayerChoice& layer = {});
 
 /// The same for a file's bytes, which must outlive the image. OpenEXR is left out.
 std::unique_ptr<Image> image_from_bytes(std::string_view bytes);

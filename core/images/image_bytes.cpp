@@ -62,6 +62,7 @@ template <class Number>
 Number take_pfm_number(std::string_view& bytes) {
   bytes.remove_prefix(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
   while (bytes.starts_with('#')) take_line(bytes);
+  if (bytes.starts_with('+')) bytes.remove_prefix(1);
   Number number{};
   const auto [stop, error] = std::from_chars(bytes.data(), bytes.data() + bytes.size(), number);
   if (error != std::errc()) throw damaged_pfm("its header lacks the width, the height or the scale");

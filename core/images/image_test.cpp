@@ -1,17 +1,12 @@
-#include "varbench/core/images/image.hpp"
-
+#include <algorithm>
 #include <cstring>
 
-#include <OpenEXR/ImfChannelList.h>
-#include <OpenEXR/ImfFrameBuffer.h>
-#include <OpenEXR/ImfHeader.h>
-#include <OpenEXR/ImfOutputFile.h>
-#include <OpenEXR/ImfTiledRgbaFile.h>
+#include <Imath/half.h>
 #include <gmock/gmock.h>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/images/image_testing.hpp"
 #include "varbench/core/process/scratch_folder.hpp"
-#include "varbench/core/text/files.hpp"
 
 namespace varbench {
 namespace {
@@ -19,13 +14,6 @@ namespace {
 using testing::ElementsAre;
 using testing::ElementsAreArray;
 using namespace std::string_literals;
-
-std::vector<double> values_of(Image& image) {
-  std::vector<double> values(image.shape.row_values() * image.shape.height);
-  for (int y = 0; y < image.shape.height; ++y)
-    image.read_row(y, std::span(values).subspan(y * image.shape.row_values(), image.shape.row_values()));
-  return values;
-}
 
 template <class Float>
 std::string stored(const std::vector<Float>& values, bool big_endian = false) {
@@ -55,9 +43,9 @@ TEST(Images, EveryLayoutGivesRowsFromTheTop) {
   const std::vector<float> from_bottom{4, 5, 6, 1, 2, 3};
   for (const std::string& bytes :
        {"PF\n1 2\n-1.0\n" + stored(from_bottom), "PF\r\n# note\n1\n2\r\n1.0\r\n" + stored(from_bottom, true),
-        npy_file("<f4", "(2, 1, 3)", stored(rows)),
+        "PF\n1 2\n+1.0\n" + stored(from_bottom, true), npy_file("<f4", "(2, 1, 3)", stored(rows)),
         npy_file(">f8", "(2, 1, 3)", stored<double>({1, 4, 2, 5, 3, 6}, true), "True"),
-        npy_file("<f2", "(2, 1, 3)", stored<half>({1, 2, 3, 4, 5, 6}))}) {
+        npy_file("<f2", "(2, 1, 3)", stored<Imath::half>({1, 2, 3, 4, 5, 6}))}) {
     const auto image = image_from_bytes(bytes);
     EXPECT_EQ(image->shape, (ImageShape{1, 2, 3}));
     EXPECT_THAT(values_of(*image), ElementsAreArray(rows));
@@ -84,41 +72,6 @@ TEST(Images, WhatCannotBeJudgedIsRefused) {
   expect_refusal(npy_file("|u1", "(1, 1)", "a"), "not linear");
   expect_refusal("\xff\xd8\xff\xe0", "JPEG");
   expect_refusal("#?RADIANCE\n", "OpenEXR, PFM or .npy");
-}
-
-TEST(Images, OpenExrMayBeTiledHalfAndOffTheOrigin) {
-  const ScratchFolder folder;
-  const std::vector<Imf::Rgba> pixels{{1, 2, 3, 0}, {4, 5, 6, 0}, {7, 8, 9, 0}, {10, 11, 12, 0}};
-  {
-    const Imath::Box2i window({-3, 5}, {-2, 6});
-    Imf::TiledRgbaOutputFile file((folder / "a.exr").c_str(), Imf::Header(window, window), Imf::WRITE_RGBA, 1,
-                                  1, Imf::ONE_LEVEL);
-    file.setFrameBuffer(pixels.data() + 3 - 5 * 2, 1, 2);
-    file.writeTiles(0, 1, 0, 1);
-  }
-  const auto image = open_image(folder / "a.exr");
-  EXPECT_THAT(values_of(*image), ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12));
-  EXPECT_EQ(image->tolerance, half_image_tolerance);
-  expect_refusal(read_file(folder / "a.exr", 1 << 20).substr(0, 100), "damaged");
-}
-
-TEST(Images, OpenExrGivesTheCombinedLayerOfMany) {
-  const ScratchFolder folder;
-  {
-    Imf::Header header(1, 1);
-    Imf::FrameBuffer buffer;
-    std::array<float, 7> values{1, 2, 3, 4, 5, 6, 7};
-    for (int i = 0; const char* name : {"a.Albedo.R", "a.Albedo.G", "a.Albedo.B", "a.Combined.R",
-                                        "a.Combined.G", "a.Combined.B", "a.Combined.A"}) {
-      header.channels().insert(name, Imf::Channel(Imf::FLOAT));
-      buffer.insert(name, Imf::Slice(Imf::FLOAT, reinterpret_cast<char*>(&values.at(i++)), sizeof(float),
-                                     sizeof(float)));
-    }
-    Imf::OutputFile file((folder / "a.exr").c_str(), header);
-    file.setFrameBuffer(buffer);
-    file.writePixels(1);
-  }
-  EXPECT_THAT(values_of(*open_image(folder / "a.exr")), ElementsAre(4, 5, 6));
 }
 
 }  // namespace

@@ -35,7 +35,7 @@ class MappedImage final : public Image {
 
 }  // namespace
 
-std::unique_ptr<Image> open_image(const std::filesystem::path& path) {
+std::unique_ptr<Image> open_image(const std::filesystem::path& path, const LayerChoice& layer) {
   const auto unreadable = [](std::string_view cause) {
     return InputError("it cannot be read: {}; give a file", cause);
   };
@@ -50,7 +50,9 @@ std::unique_ptr<Image> open_image(const std::filesystem::path& path) {
   close(file);
   if (mapping == MAP_FAILED) throw unreadable(std::strerror(cause));
   std::shared_ptr<char> bytes(static_cast<char*>(mapping), [size](char* start) { munmap(start, size); });
-  if (std::string_view(bytes.get(), size).starts_with(exr_magic)) return open_exr_image(path);
+  if (std::string_view(bytes.get(), size).starts_with(exr_magic)) return open_exr_image(path, layer);
+  if (!layer.name.empty() && !layer.unless_alone)
+    throw InputError("it has no layer '{}', as only OpenEXR has layers; name none", layer.name);
   return std::make_unique<MappedImage>(std::move(bytes), size);
 }
 

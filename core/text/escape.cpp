@@ -37,22 +37,40 @@ std::string with_greek_as_symbols(std::string text) {
   return text;
 }
 
+/// The bytes of the UTF-8 character that starts the text, or 0 if none does (the Unicode Standard, table
+/// 3-7).
+std::size_t utf8_character_bytes(std::string_view text) {
+  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
+  const int first = byte(0);
+  if (first < 0x80) return 1;
+  const int least_second = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
+  const int most_second = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
+  if (first < 0xc2 || first > 0xf4 || byte(1) < least_second || byte(1) > most_second) return 0;
+  const std::size_t bytes = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+  for (std::size_t i = 2; i < bytes; ++i) {
+    if ((byte(i) & 0xc0) != 0x80) return 0;
+  }
+  return bytes;
+}
+
 }  // namespace
 
-std::string escape_terminal(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return i < text.size() ? static_cast<unsigned char>(text[i]) : 0; };
+std::string with_unprintables_replaced(std::string_view text, std::string (*replacement)(unsigned char)) {
   std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
+  while (!text.empty()) {
+    const std::size_t bytes = utf8_character_bytes(text);
+    const std::string_view letter = text.substr(0, std::max<std::size_t>(bytes, 1));
+    const auto last = static_cast<unsigned char>(letter.back());
     // UTF-8 writes the second range of controls, U+0080 to U+009F, behind the byte C2.
-    const bool second_range = byte(i) == 0xc2 && byte(i + 1) >= 0x80 && byte(i + 1) < 0xa0;
-    if (second_range) ++i;
-    if (second_range || byte(i) < 0x20 || byte(i) == 0x7f) {
-      result += fmt::format("\\x{:02x}", byte(i));
-    } else {
-      result += text[i];
-    }
+    const bool is_control = last < 0x20 || last == 0x7f || (letter[0] == '\xc2' && last < 0xa0);
+    bytes == 0 || is_control ? result += replacement(last) : result += letter;
+    text.remove_prefix(letter.size());
   }
   return result;
+}
+
+std::string escape_terminal(std::string_view text) {
+  return with_unprintables_replaced(text, [](unsigned char code) { return fmt::format("\\x{:02x}", code); });
 }
 
 std::string escape_markdown(std::string_view text) {

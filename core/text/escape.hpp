@@ -9,7 +9,10 @@
 
 namespace varbench {
 
-/// Spells out control characters, such as `\x1b`. The Markdown, LaTeX and XML forms do so too.
+/// Replaces each control character, and each byte that is not part of valid UTF-8.
+std::string with_unprintables_replaced(std::string_view text, std::string (*replacement)(unsigned char code));
+
+/// Spells those out, as in `\x1b`. The Markdown, LaTeX and XML forms do so too.
 std::string escape_terminal(std::string_view text);
 
 /// Safe in running text and table cells, but not inside a code span.

@@ -65,12 +65,8 @@ std::string findings_of(const CellComparison& cell) {
 std::string rerun_command(const CellComparison& cell, std::string_view rerun) {
   if (!cell.regressed() || cell.changes.front().aspect == Aspect::missing) return "";
   // No terminal would pass on a control character, but a wildcard matches it.
-  std::string glob;
-  for (std::size_t i = 0; i < cell.id.size(); ++i) {
-    const std::string letter = cell.id.substr(i, cell.id[i] == '\xc2' ? 2 : 1);
-    glob += escape_terminal(letter) == letter ? letter : "*";
-    i += letter.size() - 1;
-  }
+  const std::string glob =
+      with_unprintables_replaced(cell.id, [](unsigned char) { return std::string("*"); });
   return escape_terminal(
       fmt::format("{} --filter{}{}", rerun, glob.starts_with('-') ? '=' : ' ', escape_shell(glob)));
 }
