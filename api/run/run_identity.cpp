@@ -1,11 +1,14 @@
 #include "varbench/api/run/run_identity.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <fstream>
 #include <set>
+#include <sstream>
 
 #include <dlfcn.h>
 #include <link.h>
+#include <unistd.h>
 
 #include "varbench/core/build_info.hpp"
 #include "varbench/core/text/files.hpp"
@@ -72,21 +75,46 @@ Key named_files_key(const Suite& suite) {
   return files_key(patterns);
 }
 
-/// Hashes the files that the programs' commands name, such as a script or a scene, and their exact images.
+/// The file that starts a program: its first word, which is sought on PATH unless it has a slash.
+std::filesystem::path executable_of(const Program& program) {
+  const std::string& name = program.command.front();
+  const char* search_path = std::getenv("PATH");
+  std::istringstream folders(search_path != nullptr && name.find('/') == std::string::npos ? search_path
+                                                                                           : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    std::filesystem::path file = program.folder / folder / name;
+    if (std::error_code ignored; is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0)
+      return file;
+  }
+  return program.folder / name;
+}
+
+/// Hashes the programs, the files that their commands name, such as a script or a scene, and their exact
+/// images. The order is the suite's, as that of the paths would depend on where a machine keeps them.
 Key command_files_key(const Suite& suite) {
-  std::set<std::filesystem::path> paths;
+  Key key;
+  std::set<std::filesystem::path> seen;
+  const auto add = [&](const std::filesystem::path& file) {
+    if (seen.insert(file).second) key = key.child(files_key({file}).bits());
+  };
   for (const SuiteIntegrand& entry : suite.integrands) {
     if (!entry.program) continue;
-    for (const std::string& word : entry.program->command) paths.insert(entry.program->folder / word);
-    paths.insert(entry.program->exact.file);
+    const Program& program = *entry.program;
+    add(executable_of(program));
+    for (const std::string& word : std::span(program.command).subspan(1)) {
+      add(program.folder / word);
+      add(program.folder / word.substr(word.find('=') + 1));  // As in --scene=room.xml.
+    }
+    add(program.exact.file);
   }
-  return files_key(paths);
+  return key;
 }
 
 }  // namespace
 
 std::string shard_fingerprint(const Suite& suite, const Matrix& matrix, bool timing) {
-  Key key = suite_key(suite).child(named_files_key(suite).bits()).child(timing ? "timed" : "untimed");
+  Key key = suite_key(suite).child(named_files_key(suite).bits()).child(command_files_key(suite).bits());
+  key = key.child(timing ? "timed" : "untimed");
   for (const Cell& cell : matrix.cells) key = key.child(cell.id);
   return key_text(key);
 }

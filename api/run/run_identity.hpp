@@ -9,8 +9,8 @@
 
 namespace varbench {
 
-/// Hashes the suite, the files it names, the chosen cells and whether they are timed, but not the suite's
-/// folder, which machines may mount elsewhere.
+/// Hashes the suite, the files and programs that it names, the chosen cells and whether they are timed, but
+/// not the suite's folder, which machines may mount elsewhere.
 std::string shard_fingerprint(const Suite& suite, const Matrix& matrix, bool timing);
 
 /// All that decides a cell's statistics. Its keys are worded to end the message "a run with another ...".

@@ -11,12 +11,11 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/watcher.hpp"
 
 namespace varbench {
 namespace {
@@ -61,48 +60,22 @@ class OutputPipe {
   std::array<int, 2> ends_{};
 };
 
-/// Starts the child in a process group of its own, so that its descendants can be killed with it. Returns an
-/// errno value.
-int start_child(pid_t& child, std::vector<std::string>& words, const std::filesystem::path& folder, int out,
-                int err) {
-  std::vector<char*> argv(words.size() + 1);
-  std::ranges::transform(words, argv.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int error = posix_spawnp(&child, argv[0], &actions, &attributes, argv.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
-
-/// It leaves the child unreaped, so that no other process can take the number of its group.
-bool has_ended(pid_t child) {
-  siginfo_t state{};
-  return waitid(P_PID, child, &state, WEXITED | WNOHANG | WNOWAIT) != 0 || state.si_pid != 0;
-}
-
-/// False if the time ran out, or a signal came, before the child ended.
-bool follow_child(pid_t child, OutputPipe& out, OutputPipe& err, double timeout_seconds) {
-  constexpr long longest_pause_ns = 20'000'000;
+/// Takes the child's outputs until it has ended. False if it had to be stopped, at its timeout or for a
+/// signal.
+bool follow_child(const Keeper& keeper, OutputPipe& out, OutputPipe& err, double timeout_seconds) {
+  constexpr int pause_milliseconds = 20;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(timeout_seconds);
-  // The end of its outputs wakes us a moment before a child ends, so the pauses start short.
-  for (long pause_ns = 0; !has_ended(child);) {
-    if (deferred_signal != 0 || std::chrono::steady_clock::now() > deadline) return false;
-    std::array<pollfd, 2> pipes{{{out.read_end(), POLLIN, 0}, {err.read_end(), POLLIN, 0}}};
-    const timespec pause{0, pause_ns};
-    const bool woken = ppoll(pipes.data(), pipes.size(), &pause, nullptr) > 0;
-    pause_ns = woken ? 0 : std::min(pause_ns + pause_ns / 2 + 20'000, longest_pause_ns);
+  for (bool stopped = false;;) {
+    std::array<pollfd, 3> events{
+        {{keeper.descriptor(), POLLIN, 0}, {out.read_end(), POLLIN, 0}, {err.read_end(), POLLIN, 0}}};
+    poll(events.data(), events.size(), pause_milliseconds);
     out.drain();
     err.drain();
+    if (events[0].revents != 0) return !stopped;
+    checkpoint();
+    stopped |= deferred_signal != 0 || std::chrono::steady_clock::now() > deadline;
+    if (stopped) keeper.stop();
   }
-  return true;
 }
 
 std::string failure_of_status(int status) {
@@ -142,28 +115,20 @@ void throw_if_signalled() {
 
 }  // namespace
 
-FinishedChild run_to_end(std::vector<std::string> words, const std::filesystem::path& folder,
-                         double timeout_seconds) {
+FinishedChild run_to_end(const Invocation& command, double timeout_seconds) {
   throw_if_signalled();
   FinishedChild result;
   OutputPipe out(result.out);
   OutputPipe err(result.err);
-  pid_t child = 0;
-  if (const int error = start_child(child, words, folder, out.write_end(), err.write_end())) {
-    return {fmt::format("could not be started in '{}' ({})", folder.string(), std::strerror(error))};
-  }
+  const Keeper keeper(command, out.write_end(), err.write_end());
   out.close_write_end();
   err.close_write_end();
-  const bool ended = follow_child(child, out, err, timeout_seconds);
-  kill(-child, SIGKILL);
-  kill(child, SIGKILL);  // It may have left its group.
-  int status = 0;
-  rusage usage{};
-  while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR) {
-  }
+  const bool ended = follow_child(keeper, out, err, timeout_seconds);
   throw_if_signalled();
-  out.drain();
-  err.drain();
+  const auto [start_error, status, usage] = keeper.ending();
+  if (start_error != 0) return {fmt::format("could not be started ({})", std::strerror(start_error))};
+  result.started = true;
+  if (WIFEXITED(status)) result.exit_status = WEXITSTATUS(status);
   result.failure = ended ? failure_of_status(status)
                          : fmt::format("was still running at its timeout of {} s", timeout_seconds);
   for (const timeval& time : {usage.ru_utime, usage.ru_stime})

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
-#include <vector>
+
+#include "varbench/core/process/keeper.hpp"
 
 namespace varbench {
 
@@ -13,6 +14,9 @@ inline constexpr std::size_t kept_output_bytes = 4 << 20;
 struct FinishedChild {
   /// Empty after exit status 0. Otherwise it goes on from the command, as in "ended with exit status 3".
   std::string failure = {};
+  /// Empty if a signal ended it, or it never started.
+  std::optional<int> exit_status = {};
+  bool started = false;
   std::string out = {};
   std::string err = {};
   /// User and system time, with that of the descendants that it waited for.
@@ -21,8 +25,7 @@ struct FinishedChild {
 
 /// Runs a command without a shell or input, in our environment. Whatever it leaves running is killed.
 /// Many threads may call this at once.
-FinishedChild run_to_end(std::vector<std::string> words, const std::filesystem::path& folder,
-                         double timeout_seconds);
+FinishedChild run_to_end(const Invocation& command, double timeout_seconds);
 
 /// During `action`, a signal such as Ctrl-C makes every `run_to_end` kill its child and throw, so that the
 /// callers clear up. The signal takes its usual course afterwards; if we survive that, an Error follows.

@@ -18,9 +18,10 @@ InputError no_scratch_space() {
 }  // namespace
 
 ScratchFolder::ScratchFolder() {
-  std::error_code error;
-  std::string pattern = std::filesystem::temp_directory_path(error) / "varbench-XXXXXX";
-  if (error || mkdtemp(pattern.data()) == nullptr) throw no_scratch_space();
+  const char* chosen = std::getenv("TMPDIR");
+  std::string pattern =
+      fmt::format("{}/varbench-XXXXXX", chosen != nullptr && *chosen != '\0' ? chosen : "/tmp");
+  if (mkdtemp(pattern.data()) == nullptr) throw no_scratch_space();
   path_ = std::filesystem::absolute(pattern);
 }
 

@@ -21,7 +21,7 @@ void check_same_run(const ShardFile& first, const ShardFile& other) {
   require_same(first.report.context.version == other.report.context.version, "version of varbench");
   require_same(first.report.suite["seed"] == other.report.suite["seed"], "seed");
   require_same(first.report.shard->fingerprint == other.report.shard->fingerprint,
-               "suite, sizes, files of points, filters or --no-timing");
+               "suite, sizes, files of points, programs or their files, filters or --no-timing");
 }
 
 /// Refuses a repeated or missing shard. `shards` must be sorted by index.

@@ -65,6 +65,7 @@ ProgramEntry read_program(const Value& entry, const std::string& place, const st
                        {"integrand", "", entry["name"]},
                        {"command", ""},
                        {"exact", ""},
+                       {"layer", ""},
                        {"expected_bias", "", false},
                        {"timeout", "", usual_timeout_seconds},
                        {"samples", ""},
@@ -77,7 +78,11 @@ ProgramEntry read_program(const Value& entry, const std::string& place, const st
                   .folder = folder,
                   .timeout_seconds = given.number("timeout", 1e-3, longest_timeout_seconds),
                   .expected_bias = given.flag("expected_bias"),
-                  .exact = program_exact(given, place, folder)};
+                  .exact = program_exact(given, place, folder),
+                  .layer = given.has("layer") ? given.text("layer") : ""};
+  if (given.has("layer") && !program.mentions("{output}"))
+    given.reject("layer", "it is for an OpenEXR file; put {output} in the command, or leave it out");
+  if (!program.exact.file.empty()) program.exact.layer = program.layer;
   const std::string integrand = program_name(given, "integrand");
   program.cell_id = fmt::format("{}/{}/own-points", integrand, program.name);
 

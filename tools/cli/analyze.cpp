@@ -59,6 +59,7 @@ Command analyze_command() {
             .repeated = true},
            {"--samples", "N", "For images: the samples in a pixel"},
            {"--reference", "IMAGE", "For images: a long render to test them against"},
+           {"--layer", "NAME", "For OpenEXR images that hold several pictures: the one to read"},
            {.name = "--column",
             .value = "FIELD=COLUMN",
             .help = "Read a field from the column with this heading or number, as in samples=n or estimate=2",

@@ -18,7 +18,7 @@ bool names_renders(const Arguments& arguments) {
                      files[1]);
   }
   for (const char* name : are_images ? std::vector{"--column", "--ignore", "--expected-bias", "--exact-error"}
-                                     : std::vector{"--samples", "--reference"}) {
+                                     : std::vector{"--samples", "--reference", "--layer"}) {
     if (arguments.has(name))
       throw InputError("{} is for {}; leave it out", name, are_images ? "a table" : "images");
   }
@@ -28,13 +28,15 @@ bool names_renders(const Arguments& arguments) {
 int analyze_renders(const Arguments& arguments, const AnalysisOptions& shared) {
   const std::vector<std::filesystem::path> files(arguments.texts("FILE").begin(),
                                                  arguments.texts("FILE").end());
+  const std::string layer = arguments.text("--layer").value_or("");
   // That the files cannot be used at all is the first thing to know.
-  at_place(files.front().string(), [&] { open_image(files.front()); });
+  at_place(files.front().string(), [&] { open_image(files.front(), {layer}); });
   const auto samples = arguments.count("--samples", 1, max_samples);
   if (!samples) throw InputError("images do not tell how many samples a pixel has; add --samples N");
   if (shared.exact && arguments.has("--reference"))
     throw InputError("--exact and --reference both give the truth; keep one of them");
-  ImageAnalysisOptions options{*samples, {arguments.text("--reference").value_or("")}, shared.bias_tolerance};
+  ImageAnalysisOptions options{
+      *samples, {.file = arguments.text("--reference").value_or(""), .layer = layer}, shared.bias_tolerance};
   if (shared.exact) options.exact.numbers = {*shared.exact};
 
   const std::string output = arguments.text("--output").value_or("renders.report.json");

@@ -1,21 +1,17 @@
 #include "varbench/tools/cli/python.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <csignal>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include "varbench/core/embedded.hpp"
 #include "varbench/core/error.hpp"
+#include "varbench/core/process/child_process.hpp"
 #include "varbench/core/process/scratch_folder.hpp"
 #include "varbench/core/text/files.hpp"
 
@@ -25,32 +21,6 @@ namespace {
 // The exit statuses of tools/plot/__main__.py, which leaves the cause of each in a file.
 constexpr int python_cannot_write = 3;
 constexpr int python_lacks_packages = 4;
-
-struct ChildOutcome {
-  /// An errno value if the program could not be started.
-  int start_error = 0;
-  /// The child's exit status, or -1 if a signal ended it.
-  int exit_status = -1;
-};
-
-/// Ctrl-C ends the child alone, so that we still clear up after it.
-ChildOutcome run_child(std::vector<std::string> words) {
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  std::fflush(nullptr);
-  pid_t child = 0;
-  if (const int error = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ)) {
-    return {.start_error = error};
-  }
-  const auto previous_handler = std::signal(SIGINT, SIG_IGN);
-  int status = -1;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  std::signal(SIGINT, previous_handler);
-  return {.exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : -1};
-}
 
 std::vector<std::string> python_candidates() {
   const char* chosen = std::getenv("VARBENCH_PYTHON");
@@ -66,9 +36,7 @@ std::vector<DrawnFile> files_in(const std::filesystem::path& folder) {
   return files;
 }
 
-}  // namespace
-
-std::vector<DrawnFile> run_python(const PythonCall& call) {
+std::vector<DrawnFile> draw_with_python(const PythonCall& call) {
   const ScratchFolder folder;
   for (const EmbeddedFile& file : plot_script_files()) {
     folder.add(fmt::format("plot/{}", file.name), file.contents);
@@ -81,15 +49,16 @@ std::vector<DrawnFile> run_python(const PythonCall& call) {
                                    fmt::format("{}", fmt::join(call.packages, ",")), folder / "data"};
     words.insert(words.end(), call.arguments.begin(), call.arguments.end());
     folder.add("cause", "");
-    const auto [start_error, exit_status] = run_child(std::move(words));
-    if (exit_status == 0) return files_in(folder / "drawn");
+    const FinishedChild child = run_to_end({words, ".", folder.path()}, INFINITY);
+    std::fputs((child.out + child.err).c_str(), stderr);
+    if (child.exit_status == 0) return files_in(folder / "drawn");
     std::string cause = read_file(folder / "cause", 1 << 20);
-    if (exit_status == python_cannot_write) {
+    if (child.exit_status == python_cannot_write) {
       throw InputError("{}; set TMPDIR to a writable folder with room", cause);
     }
-    if (start_error != 0) {
-      cause = std::strerror(start_error);
-    } else if (exit_status != python_lacks_packages) {
+    if (!child.started) {
+      cause = "it " + child.failure;
+    } else if (child.exit_status != python_lacks_packages) {
       throw Error("{} stopped before the pictures were finished", python);
     }
     obstacles.push_back(fmt::format("{}: {}", python, cause));
@@ -98,6 +67,14 @@ std::vector<DrawnFile> run_python(const PythonCall& call) {
       "found no Python that can draw ({}). Install the packages with 'sudo apt install python3-{}' or "
       "'conda install {}', or set VARBENCH_PYTHON to a Python that has them",
       fmt::join(obstacles, "; "), fmt::join(call.packages, " python3-"), fmt::join(call.packages, " "));
+}
+
+}  // namespace
+
+std::vector<DrawnFile> run_python(const PythonCall& call) {
+  std::vector<DrawnFile> files;
+  with_signals_deferred([&] { files = draw_with_python(call); });
+  return files;
 }
 
 }  // namespace varbench

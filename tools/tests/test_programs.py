@@ -2,9 +2,7 @@
 import json
 import math
 import os
-import signal
 import subprocess
-import time
 
 import jsonschema
 import pytest
@@ -77,6 +75,25 @@ def test_seeds_differ_and_no_result_depends_on_threads_or_shards(varbench):
                        cwd=varbench.folder, capture_output=True)
     varbench("merge", *(f"suite.{shard}-of-3.report.json" for shard in (1, 2, 3)), "-o", "m.json", status=1)
     assert varbench.read("m.json")["cells"] == whole["cells"]
+
+
+@pytest.mark.parametrize("command", [["./mean"], ["mean"], ["sh", "bin/mean"], ["sh", "-c", ". ./${0#*=}", "--in=mean"]])
+def test_shards_of_two_versions_of_a_program_are_not_merged(varbench, command):
+    varbench.write("suite.json", suite(*({"name": name, "command": [*command, "{seed}"], "replicates": 4}
+                                         for name in "ab")))
+    environment = {**os.environ, "PATH": f"{varbench.folder / 'bin'}:{os.environ['PATH']}"}
+
+    def shard(number, version):
+        script = "bin/mean" if command[-1] in ("mean", "bin/mean") else "mean"
+        varbench.write(script, f'#!/bin/sh\necho "$1.{version}"')
+        (varbench.folder / script).chmod(0o755)
+        varbench("run", "suite.json", "--shard", f"{number}/2", "-o", f"{number}.json", env=environment)
+
+    shard(1, version=1)
+    shard(2, version=2)
+    assert "programs or their files" in varbench.refuses("merge", "1.json", "2.json", "-o", "merged.json")
+    shard(2, version=1)
+    varbench("merge", "1.json", "2.json", "-o", "merged.json")
 
 
 def test_programs_of_one_integrand_are_tested_against_the_first(varbench):
@@ -172,42 +189,11 @@ def test_commands_never_run_from_a_report_or_a_baseline(varbench):
     assert not (varbench.folder / "ran").exists()
 
 
-def is_running(pid):
-    try:
-        with open(f"/proc/{pid}/stat") as stat:
-            return stat.read().rpartition(")")[2].split()[0] not in "ZX"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_nothing_behind_and_resumes(varbench, ending):
-    counted = shell('echo >> runs; echo "$1"', name="counted")
-    waits = shell('echo "$1" > {output}; [ -e go ] || { sleep 100 & echo $$ $! >> pids; wait; }')
-    varbench.write("suite.json", suite(counted, waits))
-    scratch, pids = varbench.folder / "scratch", varbench.folder / "pids"
-    scratch.mkdir()
-    run = subprocess.Popen([varbench.path, "run", "suite.json"], cwd=varbench.folder,
-                           stderr=subprocess.DEVNULL, env={**os.environ, "TMPDIR": str(scratch)},
-                           preexec_fn=lambda: signal.signal(ending, signal.SIG_DFL))
-    while run.poll() is None and not (pids.exists() and pids.read_text()):
-        time.sleep(0.01)
-    run.send_signal(ending)
-    assert run.wait(60) == -ending and not list(scratch.iterdir())
-    deadline = time.monotonic() + 30
-    while any(map(is_running, pids.read_text().split())):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-    varbench.write("go", "")
-    varbench("run", "suite.json", "--resume")
-    assert len((varbench.folder / "runs").read_text()) == 2 * 32
-    assert varbench.read("suite.report.json")["cells"][0]["measurements"][0]["seconds"] is not None
-
-
 @pytest.mark.parametrize("programs, words", [
     ([{"name": "a", "command": "./render {seed}"}], "no shell splits it"),
     ([{"command": ["true"]}], "name is missing"),
     ([awk(timout=3)], "timeout"),
+    ([awk(layer="a")], "put {output} in the command"),
     ([awk(), awk()], "two cells would have the id"),
     ([awk(exact=1), awk("b", integrand="mean", exact=2)], "give it once"),
     ([awk(exact="gone.exr")], "gone.exr: it cannot be read"),

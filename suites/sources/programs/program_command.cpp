@@ -4,6 +4,8 @@
 #include <array>
 #include <optional>
 
+#include <fmt/ranges.h>
+
 #include "varbench/core/error.hpp"
 #include "varbench/core/process/child_process.hpp"
 #include "varbench/core/process/scratch_folder.hpp"
@@ -12,7 +14,7 @@
 namespace varbench {
 namespace {
 
-constexpr std::size_t stderr_bytes_shown = 600;
+constexpr std::size_t printed_bytes_shown = 600;
 
 using Placeholders = std::array<std::pair<std::string_view, std::string>, 3>;
 
@@ -33,17 +35,31 @@ std::string_view without_blank_end(std::string_view text) {
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
 }
 
-/// The command and the end of its stderr, on one line.
-std::string account_of_run(const std::vector<std::string>& words, std::string_view err) {
-  std::string account;
-  for (const std::string& word : words) account += (account.empty() ? "`" : " ") + escape_shell(word);
-  err = without_blank_end(err);
-  if (err.empty()) return account + "`";
-  account += err.size() > stderr_bytes_shown ? "`, whose stderr ends: ..." : "`, whose stderr is: ";
-  for (const char letter : err.substr(err.size() - std::min(err.size(), stderr_bytes_shown))) {
-    if (letter != '\r') letter == '\n' ? account += " | " : account += letter;
+std::string command_text(std::vector<std::string> words) {
+  for (std::string& word : words) word = escape_shell(word);
+  return fmt::format("`{}`", fmt::join(words, " "));
+}
+
+/// The end of an output on one line, from the start of a character.
+std::string end_of_output(std::string_view name, std::string_view text) {
+  text = without_blank_end(text);
+  if (text.empty()) return "";
+  std::string line = fmt::format("Its {} {}", name, text.size() > printed_bytes_shown ? "ends: ..." : "is: ");
+  if (text.size() > printed_bytes_shown) {
+    text.remove_prefix(text.size() - printed_bytes_shown);
+    while (!text.empty() && (text.front() & 0xc0) == 0x80) text.remove_prefix(1);
   }
-  return account;
+  for (const char letter : text) {
+    if (letter != '\r') letter == '\n' ? line += " | " : line += letter;
+  }
+  return line;
+}
+
+/// Some programs, such as Blender, print their errors on stdout.
+std::string printed_by(const FinishedChild& child) {
+  const std::string out = end_of_output("stdout", child.out);
+  const std::string err = end_of_output("stderr", child.err);
+  return out + (out.empty() || err.empty() ? "" : " || ") + err;
 }
 
 std::unique_ptr<Image> last_line_of(std::string_view out) {
@@ -55,7 +71,7 @@ std::unique_ptr<Image> last_line_of(std::string_view out) {
   return image_of_text(out.substr(start));
 }
 
-std::unique_ptr<Image> only_file_in(const std::filesystem::path& folder) {
+std::unique_ptr<Image> only_file_in(const std::filesystem::path& folder, const std::string& layer) {
   std::vector<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (!entry.is_directory()) files.push_back(entry);
@@ -66,7 +82,7 @@ std::unique_ptr<Image> only_file_in(const std::filesystem::path& folder) {
     throw InputError("{} files appeared, such as '{}' and '{}'; write only the result there", files.size(),
                      files[0].filename().string(), files[1].filename().string());
   }
-  return open_image(files.front());
+  return open_image(files.front(), {layer});
 }
 
 /// A keyed bijection of the numbers below 2^31: each step can be undone.
@@ -87,12 +103,12 @@ std::unique_ptr<Image> ExactOutput::open(const ImageShape& shape) const {
   if (!*this) return nullptr;
   std::unique_ptr<Image> image;
   if (!file.empty()) {
-    image = at_place(file.string(), [&] { return open_image(file); });
+    image = at_place(file.string(), [&] { return open_image(file, {.name = layer, .unless_alone = true}); });
   } else {
     image = image_of_values(
         numbers.size() == 1 && !shape.is_list() ? shape : checked_shape(numbers.size(), 1, 1), numbers);
   }
-  image->origin = file.empty() ? "`exact`" : fmt::format("the reference '{}'", file.string());
+  image->origin = file.empty() ? "`exact`" : fmt::format("the reference '{}'", file.filename().string());
   return image;
 }
 
@@ -109,18 +125,22 @@ ProgramOutput run_program(const Program& program, std::uint32_t seed, std::uint6
                                    {"{output}", scratch ? (*scratch / "output").string() : ""}}};
   std::vector<std::string> words = program.command;
   for (std::string& word : words) word = filled_in(word, placeholders);
-  const FinishedChild child = run_to_end(words, program.folder, program.timeout_seconds);
-  const std::string account = account_of_run(words, child.err);
-  if (!child.failure.empty()) throw Error("the program {}. It was {}", child.failure, account);
+  const FinishedChild child =
+      run_to_end({words, program.folder, scratch ? scratch->path() : ""}, program.timeout_seconds);
+  const std::string command = command_text(words);
+  ProgramOutput output{.cpu_seconds = child.cpu_seconds, .printed = printed_by(child)};
+  if (!child.failure.empty())
+    throw ProgramFailure(fmt::format("the program {}. It was {}", child.failure, command), output.printed);
   try {
-    ProgramOutput output{scratch ? only_file_in(scratch->path()) : last_line_of(child.out),
-                         child.cpu_seconds};
-    output.image->origin = "the output of " + account;
-    return output;
+    output.image = scratch ? only_file_in(scratch->path(), program.layer) : last_line_of(child.out);
   } catch (const InputError& error) {
-    throw Error("{}: {}. The program was {}", scratch ? "at {output}" : "on the last line of stdout",
-                error.what(), account);
+    throw ProgramFailure(
+        fmt::format("{}: {}. The program was {}", scratch ? "at {output}" : "on the last line of stdout",
+                    error.what(), command),
+        output.printed);
   }
+  output.image->origin = "the output of " + command;
+  return output;
 }
 
 std::function<std::uint32_t(std::uint64_t)> ProgramSeeds::of_size(std::uint64_t samples) {

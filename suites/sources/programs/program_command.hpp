@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "varbench/core/error.hpp"
 #include "varbench/core/images/image.hpp"
 #include "varbench/core/key.hpp"
 
@@ -19,6 +20,8 @@ inline constexpr std::uint64_t program_replicates = 32;
 struct ExactOutput {
   std::filesystem::path file = {};
   std::vector<double> numbers = {};
+  /// The layer of the file, if it has several.
+  std::string layer = {};
 
   explicit operator bool() const { return !file.empty() || !numbers.empty(); }
   bool operator==(const ExactOutput&) const = default;
@@ -38,6 +41,8 @@ struct Program {
   double timeout_seconds = 0;
   bool expected_bias = false;
   ExactOutput exact = {};
+  /// The layer to read of its OpenEXR files; empty for the one that is plainly the picture.
+  std::string layer = {};
 
   bool mentions(std::string_view placeholder) const;
 };
@@ -46,9 +51,21 @@ struct Program {
 struct ProgramOutput {
   std::unique_ptr<Image> image;
   double cpu_seconds = 0;
+  /// The ends of the program's stdout and stderr, on one line. They may hold secrets, so no report keeps
+  /// them.
+  std::string printed = {};
 };
 
-/// A failure is an Error that gives the command and the end of its stderr.
+/// A run that gave no usable result. The message gives the command, and nothing that it printed to stderr.
+struct ProgramFailure : Error {
+  ProgramFailure(const std::string& message, std::string printed)
+      : Error("{}", message), printed(std::move(printed)) {}
+
+  /// As in ProgramOutput.
+  std::string printed;
+};
+
+/// Throws a ProgramFailure if there is no result.
 ProgramOutput run_program(const Program& program, std::uint32_t seed, std::uint64_t samples);
 
 /// Seeds below 2^31, of which no two are the same.

@@ -1,0 +1,199 @@
+#include "varbench/core/process/keeper.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "varbench/core/error.hpp"
+
+namespace varbench {
+namespace {
+
+/// The time that a command gets to clear up after SIGTERM.
+constexpr int grace_milliseconds = 1000;
+/// The keeper's end of its socket, after stdin, stdout and stderr.
+constexpr int keeper_socket = 3;
+
+std::vector<char*> null_terminated(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+/// Ours, but for PWD, from which some programs take their folder.
+std::vector<std::string> environment_in(const std::filesystem::path& folder) {
+  std::error_code missing;
+  std::vector<std::string> variables{"PWD=" + canonical(folder, missing).string()};
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (!std::string_view(*variable).starts_with("PWD=")) variables.emplace_back(*variable);
+  }
+  return variables;
+}
+
+// The keeper is a copy of one thread, and the others may have held locks. So from here to `keep_command`,
+// only system calls are made, and no memory is allocated.
+
+/// Keeps the command's outputs and the socket. A copy of another run's socket would hide our end from its
+/// keeper.
+void keep_only_descriptors(int out, int err, int socket) {
+  // Where our stdin is closed, one of them may have a number that another is to get.
+  for (int* descriptor : {&out, &err, &socket}) *descriptor = fcntl(*descriptor, F_DUPFD, keeper_socket + 1);
+  dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
+  dup2(out, STDOUT_FILENO);
+  dup2(err, STDERR_FILENO);
+  dup3(socket, keeper_socket, O_CLOEXEC);
+  if (syscall(SYS_close_range, keeper_socket + 1, ~0U, 0) == 0) return;
+  // Linux has that call from 5.9 on.
+  for (int descriptor = keeper_socket + 1, end = getdtablesize(); descriptor < end; ++descriptor)
+    close(descriptor);
+}
+
+/// Turns this process into the command, in a group of its own and with no signal ignored or blocked.
+[[noreturn]] void become_command(char* const* words, char* const* environment, volatile int& start_error) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // In case the keeper is killed along with us.
+  for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  execvpe(words[0], words, environment);
+  start_error = errno;
+  _exit(127);
+}
+
+/// Returns an errno value. With `vfork`, the command's CPU time does not include freeing a copy of our
+/// memory.
+int spawn_command(pid_t& child, char* const* words, char* const* environment) {
+  volatile int start_error = 0;
+  // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork): as posix_spawn does
+  const pid_t started = vfork();
+  if (started == 0) become_command(words, environment, start_error);
+  // NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+  child = started;
+  return started < 0 ? errno : start_error;
+}
+
+/// Waits for the command. Once our end of the socket is shut, it gets SIGTERM and the time of grace.
+void await_command(pid_t child, CommandEnding& ending) {
+  sigset_t child_ended;
+  sigemptyset(&child_ended);
+  sigaddset(&child_ended, SIGCHLD);
+  std::array<pollfd, 2> events{
+      {{signalfd(-1, &child_ended, SFD_NONBLOCK), POLLIN, 0}, {keeper_socket, POLLIN, 0}}};
+  auto& [signals, socket] = events;
+  while (socket.revents == 0) {
+    signalfd_siginfo signal;
+    [[maybe_unused]] const auto taken = read(signals.fd, &signal, sizeof signal);
+    // Descendants that lost their parents end here too.
+    for (pid_t ended = 0; (ended = wait4(-1, &ending.status, WNOHANG, &ending.usage)) > 0;) {
+      if (ended == child) return;
+    }
+    poll(events.data(), events.size(), -1);
+  }
+  kill(-child, SIGTERM);
+  ending.status = SIGKILL;
+  for (int waited = 0; waited < grace_milliseconds && waitpid(child, nullptr, WNOHANG) == 0; ++waited)
+    poll(nullptr, 0, 1);
+}
+
+/// Returns whether there was a child that we may kill.
+bool kill_own_children() {
+  const int list = open("/proc/thread-self/children", O_RDONLY);
+  bool killed = false;
+  pid_t child = 0;
+  // A space follows each number.
+  for (char letter = 0; read(list, &letter, 1) == 1;) {
+    if (letter == ' ') killed |= kill(child, SIGKILL) == 0;
+    child = letter == ' ' ? 0 : 10 * child + (letter - '0');
+  }
+  close(list);
+  return killed;
+}
+
+void kill_descendants(pid_t child) {
+  kill(-child, SIGKILL);
+  // The children of each one that dies become ours.
+  for (pid_t ended = 0; (ended = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (ended > 0) continue;
+    if (!kill_own_children()) return;
+    waitpid(-1, nullptr, 0);
+  }
+}
+
+/// The keeper's whole life. All signals are blocked.
+[[noreturn]] void keep_command(const Invocation& command, char* const* words, char* const* environment) {
+  // What is sent to our group, or to all processes of our name, must spare the keeper.
+  setpgid(0, 0);
+  prctl(PR_SET_NAME, "keeper");
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  // Where it is ignored, a child's exit status is lost.
+  std::signal(SIGCHLD, SIG_DFL);
+  CommandEnding ending;
+  pid_t child = 0;
+  ending.start_error = chdir(command.folder.c_str()) != 0 ? errno : spawn_command(child, words, environment);
+  if (child > 0) {
+    await_command(child, ending);
+    kill_descendants(child);
+  }
+  if (send(keeper_socket, &ending, sizeof ending, MSG_NOSIGNAL) < 0 && !command.scratch.empty())
+    execlp("rm", "rm", "-rf", "--", command.scratch.c_str(), nullptr);
+  _exit(0);
+}
+
+}  // namespace
+
+Keeper::Keeper(const Invocation& command, int out, int err) {
+  std::vector<std::string> words = command.words;
+  std::vector<std::string> environment = environment_in(command.folder);
+  const std::vector<char*> word_pointers = null_terminated(words);
+  const std::vector<char*> environment_pointers = null_terminated(environment);
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw Error("cannot open a socket: {}", std::strerror(errno));
+  sigset_t all;
+  sigset_t usual;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &usual);
+  // This is `fork` without the handlers that libraries register for it. OpenBLAS's would stop its threads.
+  keeper_ = static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
+  if (keeper_ == 0) {
+    keep_only_descriptors(out, err, ends[1]);
+    keep_command(command, word_pointers.data(), environment_pointers.data());
+  }
+  const int cause = errno;
+  pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+  close(ends[1]);
+  socket_ = ends[0];
+  if (keeper_ > 0) return;
+  close(socket_);
+  throw Error("cannot start a process: {}", std::strerror(cause));
+}
+
+Keeper::~Keeper() {
+  stop();
+  while (waitpid(keeper_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  close(socket_);
+}
+
+void Keeper::stop() const { shutdown(socket_, SHUT_WR); }
+
+CommandEnding Keeper::ending() const {
+  CommandEnding ending;
+  if (TEMP_FAILURE_RETRY(recv(socket_, &ending, sizeof ending, MSG_WAITALL)) != sizeof ending)
+    throw Error("the process that watched over the program was killed");
+  return ending;
+}
+
+}  // namespace varbench

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+// A command is started by a copy of this process, its keeper, which is a child subreaper (see prctl(2)). So
+// all that the command starts stays within the keeper's reach, whatever its process group or session. The
+// keeper outlives us if we are killed, and clears up then too.
+
+namespace varbench {
+
+struct Invocation {
+  std::vector<std::string> words;
+  std::filesystem::path folder;
+  /// A folder to remove if we are killed while the command runs; empty for none.
+  std::filesystem::path scratch = {};
+};
+
+struct CommandEnding {
+  /// An errno value if the command could not be started.
+  int start_error = 0;
+  /// As `wait4` gives them.
+  int status = 0;
+  rusage usage = {};
+};
+
+class Keeper {
+ public:
+  /// Starts the command without input, with these descriptors as its stdout and stderr, and no others.
+  Keeper(const Invocation& command, int out, int err);
+  Keeper(const Keeper&) = delete;
+  Keeper& operator=(const Keeper&) = delete;
+  /// Stops the command if it still runs, and waits until none of its processes is left.
+  ~Keeper();
+
+  /// It becomes readable once the command has ended, and all that it left running has been killed.
+  int descriptor() const { return socket_; }
+  /// Sends the command SIGTERM, and a second later SIGKILL.
+  void stop() const;
+  /// Waits for the end.
+  CommandEnding ending() const;
+
+ private:
+  pid_t keeper_ = 0;
+  int socket_ = -1;
+};
+
+}  // namespace varbench

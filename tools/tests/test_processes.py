@@ -1,0 +1,113 @@
+"""What a program inherits, and that nothing of it is left, however its run ends."""
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+
+from tools.tests.test_programs import message, shell, suite
+
+# Each notes its number and sleeps: in the program's group, in another, in another session with no parent, and
+# deaf to SIGTERM. The program goes on once they all have.
+SLEEPERS = """
+echo "$1" > {output}; echo $$ >> pids
+note='echo $$ >> pids; echo >> "$0"; exec sleep 100'
+: > up.$$
+sh -c "$note" up.$$ &
+timeout 100 sh -c "$note" up.$$ &
+(setsid sh -c "$note" up.$$ &)
+sh -c "trap '' TERM; $note" up.$$ &
+until [ "$(wc -l < up.$$)" = 4 ]; do sleep 0.01; done
+touch ready
+"""
+
+
+def is_running(pid):
+    try:
+        with open(f"/proc/{pid}/stat") as stat:
+            return stat.read().rpartition(")")[2].split()[0] not in "ZX"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def start(varbench, *programs, **options):
+    (varbench.folder / "scratch").mkdir()
+    return subprocess.Popen([varbench.path, "run", varbench.write("suite.json", suite(*programs))],
+                            cwd=varbench.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                            env={**os.environ, "TMPDIR": str(varbench.folder / "scratch")}, **options)
+
+
+def leftovers(varbench):
+    pids = (varbench.folder / "pids").read_text().split()
+    assert len(pids) >= 5
+    return [*filter(is_running, pids), *(varbench.folder / "scratch").iterdir()]
+
+
+@pytest.mark.parametrize("end, timeout, status", [("true", 60, 0), ("exit 3", 60, 1), ("kill -KILL $$", 60, 1),
+                                                  ("trap '' TERM; wait", 2, 1)])
+def test_nothing_is_left_after_a_success_a_failure_or_a_timeout(varbench, end, timeout, status):
+    assert start(varbench, shell(SLEEPERS + end, timeout=timeout, replicates=2)).wait(60) == status
+    assert not leftovers(varbench)
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_nothing_behind_and_resumes(varbench, ending):
+    counted = shell('echo >> runs; echo "$1"', name="counted")
+    waits = shell('[ -e go ] && exec echo "$1" > {output}; trap "touch tidied; exit" TERM' + SLEEPERS + "wait")
+    run = start(varbench, counted, waits, start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    wait_until((varbench.folder / "ready").exists)
+    os.killpg(run.pid, ending)
+    assert run.wait(60) == -ending
+    if ending == signal.SIGKILL:
+        wait_until(lambda: not leftovers(varbench))
+    assert not leftovers(varbench) and (varbench.folder / "tidied").exists()
+    varbench.write("go", "")
+    varbench("run", "suite.json", "--resume")
+    assert len((varbench.folder / "runs").read_text()) == 2 * 32
+    assert varbench.read("suite.report.json")["cells"][0]["measurements"][0]["seconds"] is not None
+
+
+def ignore_and_block_signals():
+    for ignored in (signal.SIGPIPE, signal.SIGCHLD, signal.SIGTERM):
+        signal.signal(ignored, signal.SIG_IGN)
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+
+
+def test_signals_that_we_ignore_or_block_reach_a_program(varbench):
+    scripts = {"while :; do echo 1; done | head -1": "", "echo 1; exit 3": "exit status 3",
+               "kill -TERM $$; echo 1": "signal 15", "kill -USR1 $$; echo 1": "signal 10"}
+    programs = [shell(script, name=script, replicates=1, timeout=60) for script in scripts]
+    assert start(varbench, *programs, preexec_fn=ignore_and_block_signals).wait(120) == 1
+    piped, *failed = varbench.read("suite.report.json")["cells"]
+    assert piped["measurements"][0]["mean"] == 1
+    assert all(words in message(cell) for words, cell in zip(list(scripts.values())[1:], failed, strict=True))
+
+
+def test_a_program_is_told_its_own_folder_in_pwd(varbench):
+    # A shell would mend PWD by itself.
+    script = 'BEGIN { getline number < (ENVIRON["PWD"] "/number"); print number }'
+    varbench.write("number", "1")
+    varbench.write("project/number", "2")
+    varbench.write("project/suite.json", suite({"name": "p", "command": ["awk", script], "replicates": 1}))
+    varbench("run", "project/suite.json", env={**os.environ, "PWD": str(varbench.folder)})
+    assert varbench.read("suite.report.json")["cells"][0]["measurements"][0]["mean"] == 2
+
+
+def test_an_empty_tmpdir_is_as_good_as_none(varbench):
+    varbench.write("suite.json", suite(shell('echo "$1" > {output}', replicates=2)))
+    varbench("run", "suite.json", env={**os.environ, "TMPDIR": ""})
+    assert "set TMPDIR" in varbench("run", "suite.json", status=1, env={**os.environ, "TMPDIR": "gone"}).stderr
+
+
+def test_a_program_that_cannot_start_says_why(varbench):
+    [cell] = varbench.report(suite({"name": "p", "command": ["./missing"]}), status=1)["cells"]
+    assert "could not be started (No such file or directory)" in message(cell)
