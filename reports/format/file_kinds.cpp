@@ -42,32 +42,15 @@ bool is_our_page(const path& file) {
   return holds_all(file_start(file, header_bytes), {"content=\"default-src 'none';", "<title>varbench: "});
 }
 
-// Version 0.1 did not sign its pictures. They are known by matplotlib's name with settings that are not its
-// defaults: a figure is 7 inches wide, and undated or at 144 dpi.
 bool is_our_figure(const path& file) {
-  const std::string bytes = file_start(file, most_figure_bytes);
-  if (bytes.starts_with("%PDF")) {
-    return holds_all(bytes, {"/Creator (varbench plot)"}) ||
-           (holds_all(bytes, {"/Creator (Matplotlib", "/MediaBox [ 0 0 504 "}) &&
-            !holds_all(bytes, {"/CreationDate"}));
-  }
-  const std::string_view start = std::string_view(bytes).substr(0, header_bytes);
-  return holds_all(start, {"<dc:title>varbench plot<"}) || holds_all(start, {"Software\0varbench plot"sv}) ||
-         holds_all(bytes, {"<dc:title>Matplotlib", R"(width="504pt")", R"(<g id="legend">)"}) ||
-         holds_all(start, {"Software\0Matplotlib"sv, "IHDR\0\0\x03\xf0"sv, "pHYs\0\0\x16\x25"sv});
+  const std::string start = file_start(file, header_bytes);
+  if (start.starts_with("%PDF"))
+    return holds_all(file_start(file, most_figure_bytes), {"/Creator (varbench plot)"});
+  return holds_all(start, {"<dc:title>varbench plot<"}) || holds_all(start, {"Software\0varbench plot"sv});
 }
 
-// An unsigned picture of version 0.1 is known by the record beside it, and by how it was encoded: the sheet
-// at 64 or 128 dpi, and the others with nothing but their colour space before the pixels.
 bool is_our_picture(const path& file) {
-  const std::string start = file_start(file, header_bytes);
-  if (holds_all(start, {"Software\0varbench render"sv})) return true;
-  const path record = file.parent_path() / "figures.json";
-  if (!is_regular_file(record) || !render_record_file.is_ours(record)) return false;
-  if (file.filename() == "comparison.png")
-    return holds_all(start, {"pHYs\0\0\x09\xd8"sv}) || holds_all(start, {"pHYs\0\0\x13\xaf"sv});
-  return start.find("sRGB") == 37 && start.find("IDAT") == 50 &&
-         holds_all(read_file(record, max_report_bytes), {json_text(file.filename().string())});
+  return holds_all(file_start(file, header_bytes), {"Software\0varbench render"sv});
 }
 
 }  // namespace

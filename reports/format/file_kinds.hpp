@@ -4,7 +4,7 @@
 
 #include "varbench/core/text/output_guard.hpp"
 
-// How an `OutputGuard` knows the files that this version or an earlier one wrote.
+// How an `OutputGuard` knows the files that we wrote.
 
 namespace varbench {
 
