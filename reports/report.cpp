@@ -9,6 +9,7 @@
 #include "varbench/core/parallel.hpp"
 #include "varbench/core/text/files.hpp"
 #include "varbench/core/text/json.hpp"
+#include "varbench/reports/format/recorded_paths.hpp"
 #include "varbench/reports/format/report_fields.hpp"
 
 namespace varbench {
@@ -88,13 +89,18 @@ void drop_times(Report& report) {
   }
 }
 
-std::string report_text(const Report& report) {
+std::string report_text(const Report& report, const std::filesystem::path& path) {
+  const PortableOrigin portable = with_relative_paths(report, path);
   std::string text = fmt::format(R"({{"format":"{}","version":{})", report_format, report_version);
   text.reserve(expected_bytes(report));
   for_each_field(report, [&]<class Field>(const char* name, const Field& field) {
     text += fmt::format(",\n\"{}\":", name);
     if constexpr (ListField<Field>) {
       append_lines(text, field);
+    } else if constexpr (std::same_as<Field, Context>) {
+      text += json_text(encode(portable.context));
+    } else if constexpr (std::same_as<Field, Value>) {
+      text += json_text(portable.suite);
     } else {
       text += json_text(encode(field));
     }
@@ -103,7 +109,7 @@ std::string report_text(const Report& report) {
   return text;
 }
 
-Report parse_report(std::string_view text) {
+Report parse_report(std::string_view text, const std::filesystem::path& path) {
   // A fault in a cell waits until the file is known to be a report that this version should understand.
   std::vector<CellResult> cells;
   std::string fault;
@@ -123,13 +129,14 @@ Report parse_report(std::string_view text) {
   if (!fault.empty()) throw InputError("{}", fault);
   auto report = decode<Report>(top);
   report.cells = std::move(cells);
+  make_paths_absolute(report, path);
   return report;
 }
 
 Report read_report(const std::filesystem::path& path) {
   const std::string text = read_file(path, max_report_bytes);
   try {
-    return parse_report(text);
+    return parse_report(text, path);
   } catch (const InputError& error) {
     // The parser's own remedy is for files that people write.
     const std::string_view cause = error.what();

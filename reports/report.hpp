@@ -13,13 +13,15 @@ inline constexpr int report_version = 3;
 
 /// Where a run's suite came from, so that the gate can run it as it is today.
 struct SuiteOrigin {
-  /// One of these two is set. The path is absolute, except in the text of a baseline.
+  /// One of these two is set. The path is absolute in memory, and relative in a report or baseline.
   std::optional<std::string> built_in = {};
   std::optional<std::string> file = {};
   /// What the command line put in the place of the suite's own values.
   std::optional<std::uint64_t> seed = {};
   std::vector<std::uint64_t> samples = {};
   std::optional<std::uint64_t> replicates = {};
+  /// Set on reading a report of version 2, whose absolute path may lead to another copy of the project.
+  bool may_be_another_copy = false;
 };
 
 /// Where and how a report was made.
@@ -63,11 +65,12 @@ Context current_context(std::string command);
 /// Removes every time, and the efficiencies that rest on them.
 void drop_times(Report& report);
 
-/// Strict JSON, with a line for each cell.
-std::string report_text(const Report& report);
+/// Strict JSON, with a line for each cell. The paths in it start from the folder of `path`, where it is to be
+/// saved.
+std::string report_text(const Report& report, const std::filesystem::path& path = "-");
 
 /// The reverse of `report_text`.
-Report parse_report(std::string_view text);
+Report parse_report(std::string_view text, const std::filesystem::path& path = "-");
 
 /// An InputError says if the file is missing, cut short, no report, or of a newer version.
 Report read_report(const std::filesystem::path& path);

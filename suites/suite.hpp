@@ -50,9 +50,6 @@ inline bool is_suite(const Value& suite) {
   return !suite["integrands"].is_null() || !suite["programs"].is_null();
 }
 
-/// The absolute folder of a file, without links, so that relative paths from it hold under any name.
-std::filesystem::path folder_of(const std::filesystem::path& file);
-
 std::vector<std::string> built_in_suite_names();
 
 /// Reads the built-in suite of this name, or else the suite file or report at this path.
@@ -117,8 +114,5 @@ struct Suite {
 /// suite.
 Suite resolve_suite(const SuiteSource& source, const Registries& registries,
                     const SuiteOverrides& overrides = {});
-
-/// A resolved suite whose paths start from `folder`, for a file there that moves with the files it names.
-Value relative_to_folder(const Value& resolved, const std::filesystem::path& folder);
 
 }  // namespace varbench

@@ -11,7 +11,6 @@
 #include "varbench/api/run/run_suite.hpp"
 #include "varbench/api/run/table_report.hpp"
 #include "varbench/core/build_info.hpp"
-#include "varbench/core/text/files.hpp"
 #include "varbench/core/text/json.hpp"
 #include "varbench/core/text/spec.hpp"
 #include "varbench/integrands/formula/formula_integrand.hpp"
@@ -193,13 +192,15 @@ std::pair<Report, std::string> analyze(const std::string& table, Texts columns, 
   return {std::move(report), std::move(account)};
 }
 
-void write_guarded(const std::string& path, const FileKind& kind, bool force, const std::string& text) {
-  OutputGuard(force).writes("path", path, kind);
-  write_file(path, text);
+void save_report(const Report& report, const std::string& path, bool force) {
+  OutputGuard guard(force);
+  guard.writes("path", path, report_file);
+  guard.save("path", path, report_file, report_text(report, path));
 }
 
-void save_baseline(const Report& report, const std::string& path, bool force) {
-  const AcceptOptions options{.keep_times = report.context.calibration_seconds.has_value(), .force = force};
+void save_baseline(const Report& report, const std::string& path, Texts filters, bool force) {
+  const bool timed = filters.empty() && report.context.calibration_seconds;
+  const AcceptOptions options{.filters = std::move(filters), .keep_times = timed, .force = force};
   if (!accept_baseline(report, path, options))
     throw InputError("{}Mend these cells, or pass force=True to accept them.", warnings_text(report));
 }
@@ -247,12 +248,11 @@ void translate(std::exception_ptr error) {  // NOLINT(performance-unnecessary-va
 
 void bind_report(py::module_& module) {
   py::class_<Report>(module, "Report")
-      .def("text", report_text)
+      .def("text", [](const Report& report, const std::string& path) { return report_text(report, path); })
       .def("summary", summary_text)
       .def("warnings", py::overload_cast<const Report&>(warnings_text))
       .def("has_finding", [](const Report& report, bool strict) { return has_finding(report.cells, strict); })
-      .def("save", [](const Report& report, const std::string& path,
-                      bool force) { write_guarded(path, report_file, force, report_text(report)); })
+      .def("save", save_report)
       .def("save_baseline", save_baseline)
       .def("shown",
            [](const Report& report, std::string format, bool summary, Maybe<std::string> pool,
@@ -266,7 +266,8 @@ void bind_report(py::module_& module) {
         const CellFilter selects = cell_filter(sources, filters);
         return plot_data(std::move(sources), selects, {});
       });
-  module.def("parse_report", parse_report);
+  module.def("parse_report",
+             [](const std::string& text, const std::string& path) { return parse_report(text, path); });
   module.def("read_report", [](const std::string& path) { return read_report(path); });
   module.def("read_baseline", [](const std::string& path) { return read_baseline(path); });
 }

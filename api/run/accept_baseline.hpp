@@ -17,8 +17,11 @@ struct AcceptOptions {
   bool keep_times = false;
   /// Counts an inconclusive cell as a fault.
   bool strict = false;
-  /// Accepts faulty cells, and replaces a file that is no baseline.
+  /// Accepts faulty cells and lost evidence, and replaces a file that is no baseline.
   bool force = false;
+  /// Whether the report was run for this update, so that whatever it lacks was taken out of the suite. Any
+  /// other may be a shard, a filtered run or a shorter one, and must have all the evidence that it replaces.
+  bool is_own_run = false;
 };
 
 /// The baseline or report at `path`, or an empty one if there is neither. An InputError says if its cells
@@ -26,7 +29,7 @@ struct AcceptOptions {
 Report baseline_to_replace(const std::filesystem::path& path, const AcceptOptions& options);
 
 /// Writes the report's cells to the baseline at `path`, and returns how many that then has. If cells have
-/// faults, it writes and returns nothing.
+/// faults, it writes and returns nothing. An InputError says if evidence would be lost.
 std::optional<std::size_t> accept_baseline(Report report, const std::filesystem::path& path,
                                            const AcceptOptions& options);
 

@@ -8,9 +8,15 @@ RecordedSuite recorded_suite(const Report& baseline, const std::filesystem::path
   if (!is_suite(baseline.suite)) {
     throw InputError("there is no suite in '{}' to run; name one with --suite", path.string());
   }
+  if (has_python_code(baseline.cells)) {
+    throw InputError(
+        "'{}' was made from functions in Python, which only Python can run as they are today; call "
+        "varbench.check there, or save today's report and give it as CURRENT",
+        path.string());
+  }
   const std::optional<SuiteOrigin>& origin = baseline.context.suite_origin;
   if (!origin || !(origin->built_in || origin->file)) {
-    return {.source = {path.string(), baseline.suite, path.parent_path()},
+    return {.source = {path.string(), baseline.suite},
             .notice = fmt::format("Running the copy of the suite inside '{}', so edits to a suite file are "
                                   "not seen. To record the file, add --update --suite SUITE once.",
                                   path.string())};
@@ -19,6 +25,12 @@ RecordedSuite recorded_suite(const Report& baseline, const std::filesystem::path
     throw InputError(
         "'{}' was made from the suite '{}', which is gone; restore it, or name it with --suite (and record "
         "that with --update)",
+        path.string(), *origin->file);
+  }
+  if (origin->may_be_another_copy) {
+    throw InputError(
+        "'{}' names its suite by the absolute path '{}', which may lie in another copy of the project; name "
+        "the suite with --suite, or make the report again",
         path.string(), *origin->file);
   }
   const std::string name = origin->file ? *origin->file : *origin->built_in;

@@ -17,8 +17,8 @@ struct RecordedSuite {
 };
 
 /// The suite file or built-in suite that the baseline at `path` was made from, as it is today; the copy in
-/// the baseline only if it records neither. An InputError says if the file is gone, or there is no suite at
-/// all.
+/// the baseline only if it records neither. An InputError says if today's suite cannot be had: the file
+/// is gone, Python made the cells, or there is no suite at all.
 RecordedSuite recorded_suite(const Report& baseline, const std::filesystem::path& path);
 
 /// The replicates for a suite that gives none. The gate's tests are sharpest with as many as the baseline

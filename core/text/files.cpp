@@ -10,6 +10,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "varbench/core/error.hpp"
@@ -127,6 +128,10 @@ fs::path final_target(const fs::path& output) {
   return target;
 }
 
+fs::path home_folder_of(const fs::path& file) {
+  return is_stream(file) ? fs::current_path() : final_target(file).parent_path();
+}
+
 void check_writable(const fs::path& path) {
   if (const auto descriptor = descriptor_of(path)) {
     if (const int flags = fcntl(*descriptor, F_GETFL); flags >= 0 && (flags & O_ACCMODE) != O_RDONLY) return;
@@ -169,6 +174,16 @@ void write_file(const fs::path& path, std::string_view contents) {
     fs::remove(draft, ignored);
     throw cannot_write(path, cause);
   }
+}
+
+UpdateLock::UpdateLock(const fs::path& file)
+    : folder_(open(home_folder_of(file).c_str(), O_RDONLY | O_CLOEXEC)) {
+  TEMP_FAILURE_RETRY(flock(folder_, LOCK_EX));
+}
+
+UpdateLock::~UpdateLock() {
+  flock(folder_, LOCK_UN);  // A process that was forked meanwhile would hold on to it.
+  close(folder_);
 }
 
 void reserve_standard_descriptors() {

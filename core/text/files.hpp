@@ -28,14 +28,31 @@ bool is_stream(const std::filesystem::path& output);
 /// The file that `write_file` would replace, whether it exists or not. It is the same for all links to it.
 std::filesystem::path final_target(const std::filesystem::path& output);
 
+/// The folder from which the relative paths in one of our files start: its own, behind any link, or for a
+/// stream the working folder. It is absolute.
+std::filesystem::path home_folder_of(const std::filesystem::path& file);
+
 /// Throws an InputError now if `write_file` could not write there later.
 void check_writable(const std::filesystem::path& path);
 
 /// Makes the folder for a command that writes several files, unless it exists.
 void make_output_folder(const std::filesystem::path& folder);
 
-/// Replaces the file only once all of the new contents are on the disk. Ask an `OutputGuard` first.
+/// Replaces the file only once all of the new contents are on the disk. Outputs go through an `OutputGuard`.
 void write_file(const std::filesystem::path& path, std::string_view contents);
+
+/// Makes processes take turns at reading a file and replacing it. The lock is on its folder, which stays
+/// while the file is replaced. On a network file system, it may hold among the processes of one machine only.
+class UpdateLock {
+ public:
+  explicit UpdateLock(const std::filesystem::path& file);
+  UpdateLock(const UpdateLock&) = delete;
+  UpdateLock& operator=(const UpdateLock&) = delete;
+  ~UpdateLock();
+
+ private:
+  int folder_;
+};
 
 /// Occupies stdin, stdout and stderr if they are closed, so that no file of ours is opened in their place.
 void reserve_standard_descriptors();

@@ -25,6 +25,13 @@ void OutputGuard::writes(std::string_view option, const std::filesystem::path& o
   outputs_.emplace_back(option, place);
 }
 
+void OutputGuard::save(std::string_view option, const std::filesystem::path& output, const FileKind& kind,
+                       std::string_view contents) const {
+  if (const std::string reason = objection(option, output, kind); !reason.empty())
+    throw InputError("{}", reason);
+  write_file(output, contents);
+}
+
 std::string OutputGuard::objection(std::string_view option, const std::filesystem::path& output,
                                    const FileKind& kind) const {
   std::error_code missing;

@@ -18,7 +18,8 @@ struct FileKind {
 
 /// The rule by which no command loses a file. An output replaces only an empty file, or one of its own kind
 /// that we wrote, unless it is forced. It never replaces an input or another output, under any name.
-/// A command tells its guard of all its inputs and then of all its outputs, before any work.
+/// A command tells its guard of all its inputs and then of all its outputs, before any work. It then
+/// hands it each output to `save`.
 class OutputGuard {
  public:
   explicit OutputGuard(bool force) : force_(force) {}
@@ -32,6 +33,10 @@ class OutputGuard {
   /// Throws an InputError if the rule forbids this output, or if it could not be written. `option` is how the
   /// user chooses another, such as `-o`.
   void writes(std::string_view option, const std::filesystem::path& output, const FileKind& kind);
+
+  /// Writes an output, unless a file that must stay has taken its place during the work.
+  void save(std::string_view option, const std::filesystem::path& output, const FileKind& kind,
+            std::string_view contents) const;
 
   /// Why the file that is there must stay; empty if it may be replaced, or if there is none.
   std::string objection(std::string_view option, const std::filesystem::path& output,

@@ -49,7 +49,7 @@ class FileSampler final : public Sampler {
     if (table.dimension < static_cast<std::size_t>(dimension)) {
       throw NotApplicable(
           "'{}' has too few dimensions: {}, where {} are needed; write points with more coordinates",
-          path(size), table.dimension, dimension);
+          file_name(size), table.dimension, dimension);
     }
     const std::scoped_lock lock(mutex_);
     if (!randomized() && !checked_.contains({size, dimension})) {
@@ -60,12 +60,14 @@ class FileSampler final : public Sampler {
   }
 
  private:
+  /// For the reason why a cell is skipped. That stands in the report, which should not tell the user's folders.
+  std::string file_name(Count size) const { return std::filesystem::path(path(size)).filename(); }
+
   // Techniques and strata ask for sizes that the user never chose, so a size that is missing skips the cell.
   const PointTable& table_of(Count size) const {
     const PointTable* table = files_.find(size);
     if (table == nullptr) {
-      throw NotApplicable("a set of {} points is needed, and '{}' does not exist; write it", size,
-                          path(size));
+      throw NotApplicable("a set of {} points is needed, and '{}' does not exist; write it", size, file_name(size));
     }
     if (table->size < size) {
       throw InputError(
@@ -76,7 +78,7 @@ class FileSampler final : public Sampler {
       throw NotApplicable(
           "'{}' has {} points in a set, where {} are needed; put {{N}} in the path for a file of "
           "each size, or set \"progressive\": true if every prefix is a fair set",
-          path(size), table->size, size);
+          file_name(size), table->size, size);
     }
     return *table;
   }

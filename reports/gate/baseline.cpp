@@ -9,6 +9,7 @@
 #include "varbench/core/text/files.hpp"
 #include "varbench/core/text/json.hpp"
 #include "varbench/core/text/rounded.hpp"
+#include "varbench/reports/format/recorded_paths.hpp"
 #include "varbench/reports/format/report_fields.hpp"
 #include "varbench/reports/gate/cell_tests.hpp"
 #include "varbench/suites/statistics/intervals.hpp"
@@ -173,6 +174,7 @@ Report baseline_from(const Value& top) {
   for (const Value& line : baseline_member<Value::List>(top, "cells")) {
     report.cells.push_back(
         at_place(fmt::format("cells[{}]", report.cells.size()), [&] { return cell_from_line(line); }));
+    if (top["python"] == true) report.cells.back().python.emplace();
   }
   return report;
 }
@@ -205,19 +207,21 @@ void check_baseline_cells(const Report& report) {
 }  // namespace
 
 std::string baseline_text(const Report& report, const std::filesystem::path& path) {
-  Context context = report.context;
-  if (auto& origin = context.suite_origin; origin && origin->file) {
-    origin->file = std::filesystem::path(*origin->file).lexically_proximate(folder_of(path));
-  }
+  auto [context, suite] = with_relative_paths(report, path);
   context.date = context.command = "";
   std::vector<std::string> lines(report.cells.size());
   std::ranges::transform(report.cells, lines.begin(), cell_line);
   return fmt::format(
-      "{{\"format\":\"{}\",\"version\":{},\n\"context\":{},\n\"suite\":{},\n\"columns\":[\"{}\"],\n\"cells\":"
+      "{{\"format\":\"{}\",\"version\":{},{}\n\"context\":{},\n\"suite\":{},\n\"columns\":[\"{}\"],"
+      "\n\"cells\":"
       "[\n{}\n]}}\n",
-      baseline_format, baseline_version, json_text(encode(context)),
-      suite_lines(relative_to_folder(report.suite, path.parent_path())), fmt::join(baseline_columns, "\",\""),
+      baseline_format, baseline_version, has_python_code(report.cells) ? R"("python":true,)" : "",
+      json_text(encode(context)), suite_lines(suite), fmt::join(baseline_columns, "\",\""),
       fmt::join(lines, ",\n"));
+}
+
+bool has_python_code(const std::vector<CellResult>& cells) {
+  return std::ranges::any_of(cells, [](const CellResult& cell) { return cell.python.has_value(); });
 }
 
 Report as_baseline(const Report& report) { return baseline_from(parse_value(baseline_text(report))); }
@@ -248,7 +252,7 @@ Report read_baseline(const std::filesystem::path& path) {
                        path.string(), version, baseline_version);
     }
     report = or_damaged([&] { return baseline_from(top); });
-    if (origin && origin->file) origin->file = (folder_of(path) / *origin->file).lexically_normal();
+    make_paths_absolute(report, path);
   } else {
     report = read_report(path);
     // Reports travel between machines without their suite files, and then stand for the suite that they hold.

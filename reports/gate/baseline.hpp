@@ -16,6 +16,9 @@ inline constexpr std::uint64_t baseline_replicates = 4096;
 /// The paths in it start from the folder of `path`, where it is to be saved.
 std::string baseline_text(const Report& report, const std::filesystem::path& path = "-");
 
+/// Whether functions in Python made any of the cells. A baseline keeps this of all its cells together.
+bool has_python_code(const std::vector<CellResult>& cells);
+
 /// What is left of a report once it has been saved as a baseline and read again.
 Report as_baseline(const Report& report);
 

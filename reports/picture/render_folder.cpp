@@ -113,9 +113,10 @@ void prepare_render_folder(const std::filesystem::path& folder, const RenderSett
   }
 }
 
-std::string write_render_folder(const std::filesystem::path& folder, const Rendering& rendering) {
+std::string write_render_folder(const std::filesystem::path& folder, const Rendering& rendering,
+                                const OutputGuard& guard) {
   const auto write_png = [&](const std::string& name, const std::vector<Srgb>& pixels) {
-    write_file(folder / name, png_bytes(pixels, rendering.settings.size));
+    guard.save("-o", folder / name, picture_file, png_bytes(pixels, rendering.settings.size));
   };
   write_png(exact_picture_file, displayed(rendering.exact));
   for (std::size_t i = 0; i < rendering.estimates.size(); ++i) {
@@ -124,7 +125,7 @@ std::string write_render_folder(const std::filesystem::path& folder, const Rende
     write_png(files.error_map, error_map(rendering.estimates[i].picture, rendering));
   }
   std::string figures = json_text(render_figures(rendering)) + "\n";
-  write_file(folder / render_figures_file, figures);
+  guard.save("-o", folder / render_figures_file, render_record_file, figures);
   return figures;
 }
 

@@ -18,7 +18,8 @@ void prepare_render_folder(const std::filesystem::path& folder, const RenderSett
                            OutputGuard guard);
 
 /// Writes the single pictures, the error maps and the figures, and returns the figures' JSON.
-std::string write_render_folder(const std::filesystem::path& folder, const Rendering& rendering);
+std::string write_render_folder(const std::filesystem::path& folder, const Rendering& rendering,
+                                const OutputGuard& guard);
 
 Table render_table(const Rendering& rendering);
 

@@ -48,10 +48,6 @@ void collect_named_files(const Value& value, std::string_view key, const std::fi
 
 }  // namespace
 
-std::filesystem::path folder_of(const std::filesystem::path& file) {
-  return weakly_canonical(absolute(file).parent_path());
-}
-
 std::vector<std::string> built_in_suite_names() {
   std::vector<std::string> names;
   for (const EmbeddedFile& file : built_in_suite_files())
@@ -81,10 +77,10 @@ SuiteSource read_suite(const std::string& name_or_path) {
     }
     value = Value(value["suite"]);
   }
-  SuiteSource source{name_or_path, std::move(value), path.parent_path()};
+  SuiteSource source{name_or_path, std::move(value), is_copy ? home_folder_of(path) : path.parent_path()};
   source.may_run_commands = !is_copy;
   // A pipe, or a name such as /dev/stdin, will not lead to this suite again.
-  const std::filesystem::path file = folder_of(path) / path.filename();
+  const std::filesystem::path file = weakly_canonical(absolute(path).parent_path()) / path.filename();
   if (is_regular_file(path) && !file.string().starts_with("/proc/") && file != "/dev/stdin")
     source.file = file;
   return source;
@@ -97,14 +93,6 @@ std::vector<std::filesystem::path> files_of_suite(const SuiteSource& source) {
   if (source.file) files.emplace_back(*source.file);
   collect_named_files(source.value, "", absolute(folder).lexically_normal(), files);
   return files;
-}
-
-Value relative_to_folder(const Value& resolved, const std::filesystem::path& folder) {
-  if (resolved["directory"].text() == nullptr) return resolved;
-  Value::Object members = *resolved.object();
-  Value& directory = std::ranges::find(members, "directory", &Value::Object::value_type::first)->second;
-  directory = std::filesystem::proximate(*directory.text(), folder.empty() ? "." : folder).string();
-  return members;
 }
 
 }  // namespace varbench

@@ -77,7 +77,8 @@ Report run_to_check(const Arguments& arguments, const Registries& registries, Re
                  .probes = false,
                  .progress = true,
                  .command = arguments.command_line()});
-  if (const auto path = arguments.text("--output")) write_file(*path, report_text(report));
+  if (const auto path = arguments.text("--output"))
+    output_guard(arguments).save("--output", *path, report_file, report_text(report, *path));
   return report;
 }
 
@@ -105,7 +106,8 @@ int update_baseline(const Arguments& arguments, const Registries& registries) {
   AcceptOptions options{.filters = arguments.texts("--filter"),
                         .keep_times = arguments.has("--time"),
                         .strict = arguments.has("--strict"),
-                        .force = arguments.has("--force")};
+                        .force = arguments.has("--force"),
+                        .is_own_run = !arguments.has("CURRENT")};
   const Report old = baseline_to_replace(path, options);
   options.keep_times |= old.context.calibration_seconds.has_value();
   const std::optional<RecordedSuite> suite = suite_to_check(arguments, old);
@@ -167,9 +169,10 @@ int check_baseline(const Arguments& arguments, const Registries& registries) {
                                     ? compare(baseline, current, options)
                                     : compare_run(baseline, current, registries, options);
   const std::string rerun = command_to_rerun(arguments, current);
-  if (const auto path = arguments.text("--junit")) write_file(*path, comparison_junit(comparison, rerun));
+  if (const auto path = arguments.text("--junit"))
+    output_guard(arguments).save("--junit", *path, junit_file, comparison_junit(comparison, rerun));
   if (const auto path = arguments.text("--markdown"))
-    write_file(*path, comparison_markdown(comparison, rerun));
+    output_guard(arguments).save("--markdown", *path, markdown_file, comparison_markdown(comparison, rerun));
   print_for_people(arguments, comparison_text(comparison, rerun));
   return comparison.passed() ? exit_fine : exit_finding;
 }
@@ -191,7 +194,8 @@ Command check_command() {
                {"--suite", "SUITE", "Run this in place of the suite that the baseline was made from"},
                {"--update", "", "Create or rewrite the baseline"},
                {"--force", "",
-                "Record cells that fail or are biased, and replace files that are not varbench's own"},
+                "Record faulty cells or a report with less evidence, and replace files that are not "
+                "varbench's own"},
                {"--strict", "", "Fail on an inconclusive or unjudged cell too"},
                {"--tolerance", "X", "The rise in variance that passes (0.05, which is 5%)"},
                {"--time", "", "Gate on time too; with --update, record times"},

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 #include <new>
 
@@ -101,6 +102,8 @@ int main(int argc, char** argv, const Catalog& catalog) {
     return status;
   };
   reserve_standard_descriptors();
+  // Past `ulimit -f`, a write then fails as on a full disk, where this signal would end us without a word.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     catalog.check();
     const StandardArithmetic arithmetic;

@@ -65,7 +65,8 @@ int run_plot(const Arguments& arguments, const Registries&) {
   for (const DrawnFile& file : files) {
     if (file.name != page_name) guard.writes("-o", folder / file.name, figure_file);
   }
-  for (const DrawnFile& file : files) write_file(folder / file.name, file.contents);
+  for (const DrawnFile& file : files)
+    guard.save("-o", folder / file.name, file.name == page_name ? page_file : figure_file, file.contents);
   for (const DrawnFile& file : files)
     fmt::print("{}\n", (folder == "." ? file.name : (folder / file.name).string()));
   return exit_fine;

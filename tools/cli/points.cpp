@@ -66,12 +66,14 @@ int write_points(const Arguments& arguments, const Registries& registries) {
   }
   OutputGuard guard = output_guard(arguments);
   guard.reads(files_of_suite({.value = choice.resolved}));
-  guard.writes("-o", output, {.name = "file of points", .is_ours = holds_our_points});
+  const FileKind points_file{.name = "file of points", .is_ours = holds_our_points};
+  guard.writes("-o", output, points_file);
 
   const auto sampler = registries.make_sampler(choice);
   const PointTable table = draw_points(*sampler, request);
-  write_file(output, is_npy ? points_as_npy(table, arguments.has("--sets"))
-                            : points_as_text(table, choice.use, request.seed));
+  guard.save("-o", output, points_file,
+             is_npy ? points_as_npy(table, arguments.has("--sets"))
+                    : points_as_text(table, choice.use, request.seed));
   if (sampler->traits().prefers_power_of_two && !std::has_single_bit(request.samples))
     fmt::print(stderr, "warning: {} points are less even than a power of two of them would be.\n",
                request.samples);

@@ -45,19 +45,21 @@ int run_render(const Arguments& arguments, const Registries& registries) {
 
   Rendering rendering;
   with_threads(threads, [&] { rendering = render_cornell_box(settings, registries); });
-  const std::string figures = write_render_folder(folder, rendering);
+  const std::string figures = write_render_folder(folder, rendering, output_guard(arguments));
   fmt::print("{}", terminal_text(std::array{render_table(rendering)}));
 
   const std::string sheet = folder / comparison_file;
+  std::vector<DrawnFile> drawn;
   try {
-    const std::vector<DrawnFile> drawn = run_python(
+    drawn = run_python(
         {.module = "render_sheet", .packages = {"matplotlib"}, .data = figures, .arguments = {sheet}});
-    write_file(sheet, drawn.at(0).contents);
-    fmt::print(stderr, "Wrote {}, with the single pictures and the figures beside it.\n", sheet);
   } catch (const InputError& error) {
     fmt::print(stderr, "warning: wrote the single pictures and the figures, but not {}: {}\n", sheet,
                error.what());
+    return exit_fine;
   }
+  output_guard(arguments).save("-o", sheet, picture_file, drawn.at(0).contents);
+  fmt::print(stderr, "Wrote {}, with the single pictures and the figures beside it.\n", sheet);
   return exit_fine;
 }
 

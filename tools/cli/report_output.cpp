@@ -20,7 +20,7 @@ OutputGuard output_guard(const Arguments& arguments) { return OutputGuard(argume
 
 int deliver_report(const Arguments& arguments, const Report& report, const std::filesystem::path& output,
                    const std::filesystem::path& journal) {
-  write_file(output, report_text(report));
+  output_guard(arguments).save("-o", output, report_file, report_text(report, output));
   // The journal is removed before any printing, as a closed pipe ends the program.
   std::error_code ignored;
   std::filesystem::remove(journal, ignored);

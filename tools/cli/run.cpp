@@ -99,7 +99,7 @@ int run_and_report(const Arguments& arguments, const Registries& registries) {
   std::optional<ResumeHint> hint;
   if (!options.journal.empty()) hint.emplace();
   const Report report = run_suite(source, registries, options);
-  if (estimates) write_file(*estimates, estimates_csv_text(report));
+  if (estimates) guard.save("--estimates", *estimates, estimates_file, estimates_csv_text(report));
   int status = exit_fine;
   with_threads(options.threads, [&] { status = deliver_report(arguments, report, output, options.journal); });
   return status;

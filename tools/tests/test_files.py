@@ -1,6 +1,7 @@
 """No command loses a file: what an output may replace, and what becomes of descriptors."""
 import json
 import os
+import resource
 import shlex
 import subprocess
 
@@ -137,7 +138,7 @@ def test_other_descriptors_append_too(varbench, inputs, redirection):
 def test_closed_descriptors_are_not_reused(varbench, inputs):
     for closed in ("2>&-", ">&-", "<&- >&- 2>&-"):
         # Writing the report fails, which leaves the journal to be read.
-        subprocess.run(["bash", "-c", f'trap "" XFSZ; ulimit -f 4; "$0" run suite.json -o r.json {closed}',
+        subprocess.run(["bash", "-c", f'ulimit -f 4; "$0" run suite.json -o r.json {closed}',
                         varbench.path], cwd=varbench.folder, capture_output=True)
         journal = varbench.folder / "r.json.journal"
         assert [list(json.loads(line))[0] for line in journal.read_text().splitlines()] == ["format", "id"]
@@ -145,6 +146,25 @@ def test_closed_descriptors_are_not_reused(varbench, inputs):
         in_shell(varbench, f"{WRITERS['report']} r.json {closed}")
     for output in ("- >&-", "/dev/fd/3", "/dev/stdin < table.csv"):
         assert "not open for writing" in in_shell(varbench, f"{WRITERS['report']} {output}", status=2).stderr
+
+
+@pytest.mark.parametrize("writer", ["report", "analysis", "merged", "checked", "junit", "baseline"])
+def test_a_limit_on_file_sizes_is_told_and_leaves_no_draft(varbench, inputs, writer):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
+    assert "File too large" in varbench(*WRITERS[writer].split(), "out", status=2, preexec_fn=limit).stderr
+    assert not {"out", *(path.name for path in varbench.folder.glob(".*"))} & set(os.listdir(varbench.folder))
+
+
+@pytest.mark.parametrize("command", [
+    "run late.json -o", "run late.json --estimates", "check baseline.json -o", "check baseline.json --junit",
+    "check baseline.json --markdown", "check --update --suite late.json"])
+def test_a_file_that_appears_during_the_work_stays(varbench, command):
+    program = {"name": "p", "command": ["sh", "-c", "echo mine > out; echo {seed}"], "replicates": 16}
+    varbench("check", "baseline.json", "--update", "--suite", varbench.write("late.json", {"programs": [program]}))
+    (varbench.folder / "out").unlink()
+    assert "'out' exists" in varbench.refuses(*command.split(), "out")
+    assert (varbench.folder / "out").read_text() == "mine\n"
 
 
 @pytest.mark.parametrize("command, names", [

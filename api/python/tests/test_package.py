@@ -56,6 +56,37 @@ def test_the_gate_fails_a_noisier_function():
     assert {change.cell for change in outcome.changes if change.worse} == {"f/plain/independent"}
 
 
+def test_the_command_line_does_not_gate_python_code_by_its_old_formula(varbench):
+    report = vb.run([SQUARE], **SMALL)
+    assert report.cells[0]["python"]["traced"]
+    report.save_baseline(varbench.folder / "baseline.json")
+    report.save(varbench.folder / "report.json")
+    varbench("check", "copied.json", "baseline.json", "--update")
+    for arguments in (["baseline.json"], ["report.json"], ["copied.json"], ["baseline.json", "--update"]):
+        assert "functions in Python" in varbench.refuses("check", *arguments)
+    varbench("check", "baseline.json", "report.json")
+
+
+def test_a_baseline_is_saved_by_the_rule_of_the_command_line(tmp_path):
+    path = tmp_path / "baseline.json"
+    vb.run(SUITE, timing=False).save_baseline(path)
+    whole, part = path.read_text(), vb.run(SUITE, filter="ramp/*")
+    with pytest.raises(ValueError, match="holds less"):
+        part.save_baseline(path)
+    part.save_baseline(path, filter="ramp/*")
+    assert path.read_text() == whole
+    part.save_baseline(path, force=True)
+    assert "disk/plain" not in path.read_text()
+
+
+def test_a_reports_paths_outlast_a_pickle_and_a_change_of_folder(varbench, monkeypatch):
+    monkeypatch.chdir(varbench.folder)
+    pickled = pickle.dumps(vb.run(varbench.write("project/suite.json", SUITE), timing=False))
+    monkeypatch.chdir("project")
+    pickle.loads(pickled).save("report.json")
+    assert varbench.read("project/report.json")["context"]["suite_origin"]["file"] == "suite.json"
+
+
 def test_points_and_the_catalog_are_the_command_lines(varbench):
     varbench("points", "sobol", "--samples", 32, "--dimension", 3, "--sets", 2, "--seed", 9, "-o", "p.npy")
     assert np.array_equal(vb.points("sobol", 32, 3, sets=2, seed=9), np.load(varbench.folder / "p.npy"))

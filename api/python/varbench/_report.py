@@ -18,6 +18,8 @@ from . import _core
 Json = dict[str, Any]
 Globs = str | Iterable[str]
 FilePath = str | os.PathLike[str]
+# A pickle's paths are those of a report at the root, so that they hold in any working folder.
+AT_ROOT = "/pickled.report.json"
 
 
 def texts(given: Globs) -> list[str]:
@@ -44,8 +46,8 @@ class Report:
 
     @cached_property
     def json(self) -> Json:
-        """The whole report, as in its file."""
-        whole: Json = json.loads(self._core.text())
+        """The whole report, as in a file in the working folder."""
+        whole: Json = json.loads(self._core.text("-"))
         return whole
 
     @property
@@ -94,9 +96,13 @@ class Report:
         """Writes the JSON. Without `force`, it replaces no file but a report."""
         self._core.save(os.fspath(path), force)
 
-    def save_baseline(self, path: FilePath, *, force: bool = False) -> None:
-        """Writes a baseline for `check`, as `varbench check --update` does. `force` accepts faulty cells."""
-        self._core.save_baseline(os.fspath(path), force)
+    def save_baseline(self, path: FilePath, *, filter: Globs = (), force: bool = False) -> None:
+        """Writes a baseline for `check`, as `varbench check BASELINE REPORT --update` does.
+
+        filter: replace only the cells whose ids match, and keep the baseline's others.
+        force: accept faulty cells, and fewer cells, sizes or replicates than the baseline had.
+        """
+        self._core.save_baseline(os.fspath(path), texts(filter), force)
 
     def _remarks(self) -> str:
         reasons = (line for cell in self.cells if cell["python"]
@@ -110,11 +116,11 @@ class Report:
         return f'{self.table("html")}<pre style="white-space: pre-wrap">{html.escape(self._remarks())}</pre>'
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_text, (self._core.text(), self._account)
+        return from_text, (self._core.text(AT_ROOT), self._account)
 
 
 def from_text(text: str, account: str) -> Report:
-    return Report(_core.parse_report(text), account)
+    return Report(_core.parse_report(text, AT_ROOT), account)
 
 
 def load(path: FilePath) -> Report:
