@@ -60,14 +60,16 @@ class FileSampler final : public Sampler {
   }
 
  private:
-  /// For the reason why a cell is skipped. That stands in the report, which should not tell the user's folders.
+  /// For the reason why a cell is skipped. That stands in the report, which should not tell the user's
+  /// folders.
   std::string file_name(Count size) const { return std::filesystem::path(path(size)).filename(); }
 
   // Techniques and strata ask for sizes that the user never chose, so a size that is missing skips the cell.
   const PointTable& table_of(Count size) const {
     const PointTable* table = files_.find(size);
     if (table == nullptr) {
-      throw NotApplicable("a set of {} points is needed, and '{}' does not exist; write it", size, file_name(size));
+      throw NotApplicable("a set of {} points is needed, and '{}' does not exist; write it", size,
+                          file_name(size));
     }
     if (table->size < size) {
       throw InputError(

@@ -75,18 +75,18 @@ class GivenNetSampler final : public NetSampler {
  public:
   explicit GivenNetSampler(const Options& options) : NetSampler(options), path_(options.path("matrices")) {
     const std::string text = read_file(path_, max_generator_file_bytes);
-    net_ = at_place(path_, [&] { return parse_net(text); });
+    net_ = at_place(path_.string(), [&] { return parse_net(text); });
   }
 
  private:
   std::vector<DigitMatrix<std::uint64_t>> matrices(int axes, Count size) const override {
     if (net_.dimension() < static_cast<std::size_t>(axes)) {
       throw NotApplicable("'{}' has too few matrices: {}, where {} are needed; give a net of more dimensions",
-                          path_, net_.dimension(), axes);
+                          path_.filename().string(), net_.dimension(), axes);
     }
     if (index_digits(size) > net_.digits) {
       throw NotApplicable("'{}' has 2^{} points, where {} are needed; give more columns, or lower samples",
-                          path_, net_.digits, size);
+                          path_.filename().string(), net_.digits, size);
     }
     std::vector<DigitMatrix<std::uint64_t>> matrices(axes);
     for (int axis = 0; axis < axes; ++axis)
@@ -95,7 +95,7 @@ class GivenNetSampler final : public NetSampler {
     return matrices;
   }
 
-  std::string path_;
+  std::filesystem::path path_;
   GivenNet net_;
 };
 
