@@ -47,7 +47,7 @@ ImageShape shape_of_exr(const Imf::Header& header, const std::vector<std::string
   const auto length = [](std::int64_t first, std::int64_t last) {
     return std::max<std::int64_t>(last - first + 1, 0);
   };
-  const Imath::Box2i window = header.dataWindow();
+  const Imath::Box2i& window = header.dataWindow();
   ImageShape shape =
       checked_shape(length(window.min.x, window.max.x), length(window.min.y, window.max.y), names.size());
   shape.corner = {static_cast<double>(window.min.x), static_cast<double>(window.min.y)};

@@ -180,8 +180,8 @@ TEST_F(OpenExr, LuminanceAndChromaGiveTheColoursBack) {
   const auto colour = [](int x, int y) {
     return Imf::Rgba(x < side / 2 ? 0.75F : 0.25F, 0.5F, y < side / 2 ? 0.2F : 1.0F);
   };
-  std::vector<Imf::Rgba> pixels;
-  for (int i = 0; i < side * side; ++i) pixels.push_back(colour(i % side, i / side));
+  std::vector<Imf::Rgba> pixels(std::size_t{side} * side);
+  for (int i = 0; i < side * side; ++i) pixels[i] = colour(i % side, i / side);
   {
     Imf::RgbaOutputFile file(path.c_str(), side, side, Imf::WRITE_YC);
     file.setYCRounding(10, 10);

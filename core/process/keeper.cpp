@@ -76,10 +76,10 @@ void keep_only_descriptors(int out, int err, int socket) {
 /// memory.
 int spawn_command(pid_t& child, char* const* words, char* const* environment) {
   volatile int start_error = 0;
-  // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork): as posix_spawn does
+  // NOLINTBEGIN(bugprone-unsafe-functions, *fork): posix_spawn cannot set the signal for a parent's death
   const pid_t started = vfork();
   if (started == 0) become_command(words, environment, start_error);
-  // NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+  // NOLINTEND(bugprone-unsafe-functions, *fork)
   child = started;
   return started < 0 ? errno : start_error;
 }

@@ -161,7 +161,8 @@ def test_a_limit_on_file_sizes_is_told_and_leaves_no_draft(varbench, inputs, wri
     "check baseline.json --markdown", "check --update --suite late.json"])
 def test_a_file_that_appears_during_the_work_stays(varbench, command):
     program = {"name": "p", "command": ["sh", "-c", "echo mine > out; echo {seed}"], "replicates": 16}
-    varbench("check", "baseline.json", "--update", "--suite", varbench.write("late.json", {"programs": [program]}))
+    varbench.write("late.json", {"programs": [program]})
+    varbench("check", "baseline.json", "--update", "--suite", "late.json")
     (varbench.folder / "out").unlink()
     assert "'out' exists" in varbench.refuses(*command.split(), "out")
     assert (varbench.folder / "out").read_text() == "mine\n"

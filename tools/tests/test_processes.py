@@ -51,8 +51,8 @@ def leftovers(varbench):
     return [*filter(is_running, pids), *(varbench.folder / "scratch").iterdir()]
 
 
-@pytest.mark.parametrize("end, timeout, status", [("true", 60, 0), ("exit 3", 60, 1), ("kill -KILL $$", 60, 1),
-                                                  ("trap '' TERM; wait", 2, 1)])
+@pytest.mark.parametrize("end, timeout, status", [
+    ("true", 60, 0), ("exit 3", 60, 1), ("kill -KILL $$", 60, 1), ("trap '' TERM; wait", 3, 1)])
 def test_nothing_is_left_after_a_success_a_failure_or_a_timeout(varbench, end, timeout, status):
     assert start(varbench, shell(SLEEPERS + end, timeout=timeout, replicates=2)).wait(60) == status
     assert not leftovers(varbench)
@@ -61,7 +61,7 @@ def test_nothing_is_left_after_a_success_a_failure_or_a_timeout(varbench, end, t
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_an_interrupted_run_leaves_nothing_behind_and_resumes(varbench, ending):
     counted = shell('echo >> runs; echo "$1"', name="counted")
-    waits = shell('[ -e go ] && exec echo "$1" > {output}; trap "touch tidied; exit" TERM' + SLEEPERS + "wait")
+    waits = shell('[ -e go ] && exec echo "$1" > {output}; trap ": > tidied; exit" TERM' + SLEEPERS + "wait")
     run = start(varbench, counted, waits, start_new_session=True,
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     wait_until((varbench.folder / "ready").exists)
@@ -105,7 +105,8 @@ def test_a_program_is_told_its_own_folder_in_pwd(varbench):
 def test_an_empty_tmpdir_is_as_good_as_none(varbench):
     varbench.write("suite.json", suite(shell('echo "$1" > {output}', replicates=2)))
     varbench("run", "suite.json", env={**os.environ, "TMPDIR": ""})
-    assert "set TMPDIR" in varbench("run", "suite.json", status=1, env={**os.environ, "TMPDIR": "gone"}).stderr
+    failed = varbench("run", "suite.json", status=1, env={**os.environ, "TMPDIR": "gone"})
+    assert "set TMPDIR" in failed.stderr
 
 
 def test_a_program_that_cannot_start_says_why(varbench):

@@ -77,7 +77,8 @@ def test_seeds_differ_and_no_result_depends_on_threads_or_shards(varbench):
     assert varbench.read("m.json")["cells"] == whole["cells"]
 
 
-@pytest.mark.parametrize("command", [["./mean"], ["mean"], ["sh", "bin/mean"], ["sh", "-c", ". ./${0#*=}", "--in=mean"]])
+@pytest.mark.parametrize("command", [
+    ["./mean"], ["mean"], ["sh", "bin/mean"], ["sh", "-c", ". ./${0#*=}", "--in=mean"]])
 def test_shards_of_two_versions_of_a_program_are_not_merged(varbench, command):
     varbench.write("suite.json", suite(*({"name": name, "command": [*command, "{seed}"], "replicates": 4}
                                          for name in "ab")))
