@@ -32,11 +32,14 @@ struct Interval {
 
 /// The code of the one warning that is evidence of a bug, whatever the verdict.
 inline constexpr const char* wrong_pdf_code = "wrong-pdf";
+inline constexpr const char* lossy_compression_code = "lossy-compression";
 
 struct Warning {
   std::string code;
   /// The finding and its remedy.
   std::string message;
+  /// The end of what a failed program printed. It may hold secrets, so only the terminal and JUnit get it.
+  std::string printed = {};
 };
 
 /// What the gate needs of the replicates' errors (estimate - exact). Moments are kept as their roots, which

@@ -70,9 +70,14 @@ void for_each_field(Record& record, Field field) {
     field("width", record.shape.width);
     field("height", record.shape.height);
     field("channels", record.shape.channels);
+    field("channel_names", record.shape.channel_names);
+    field("corner", record.shape.corner);
     field("values", record.values);
     field("noise", record.noise);
     field("thumbnail", record.thumbnail);
+  } else if constexpr (std::same_as<Type, ImageCorner>) {
+    field("x", record.x);
+    field("y", record.y);
   } else if constexpr (std::same_as<Type, TileLayer>) {
     field("mean", record.mean);
     field("deviation", record.deviation);

@@ -64,7 +64,7 @@ CellComparison compare_errors(const CellPair& pair, double level, double toleran
   CellTests tests{pair, level, tolerance, TilePyramid(shape), {.id = pair.after.id}};
   for (const SizePair& size : pair.sizes) {
     for (const ImageShape& other : {shape_of(size.before), shape_of(size.after)}) {
-      if (other == shape) continue;
+      if (lines_up(other, shape)) continue;
       const std::string message =
           fmt::format("the output went from {} to {}", shape_text(other), shape_text(shape));
       return {pair.after.id, {{Aspect::value, true, message}}};
@@ -81,7 +81,7 @@ CellComparison compare_errors(const CellPair& pair, double level, double toleran
 }
 
 bool is_complete(const ImageSummary& image) {
-  const auto [width, height, channels] = image.shape;
+  const auto& [width, height, channels, corner, channel_names] = image.shape;
   if (std::min({width, height, channels}) < 1 || std::cmp_greater(std::max(width, height), max_list_length) ||
       std::cmp_greater(channels, max_image_channels) || image.shape.is_number()) {
     return false;

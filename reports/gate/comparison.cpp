@@ -1,6 +1,7 @@
 #include "varbench/reports/gate/comparison.hpp"
 
 #include <array>
+#include <set>
 #include <unordered_map>
 
 #include <fmt/ranges.h>
@@ -49,13 +50,38 @@ void add_lost_evidence(CellComparison& today, const CellPair& pair, double level
              "could be judged in the baseline, and " + (lost_seed ? of_seed : "is now " + today.unjudged));
 }
 
+/// Each `bias_tolerance` that the suite gives. A cell's own may be larger, for the digits that it printed.
+std::set<double> tolerances_stated(const Value& suite) {
+  std::set<double> stated;
+  const auto add = [&](const Value& entry) {
+    if (const double* tolerance = entry["bias_tolerance"].number()) stated.insert(*tolerance);
+  };
+  add(suite);
+  for (const char* key : {"integrands", "programs"}) {
+    if (const Value::List* entries = suite[key].list()) std::ranges::for_each(*entries, add);
+  }
+  return stated;
+}
+
+/// A looser tolerance could hide a new bias from the cell's own verdict.
+void add_looser_tolerance(CellComparison& result, const CellMatch& match, const std::set<double>& stated) {
+  if (match.before == nullptr) return;
+  const double before = match.before->bias_tolerance;
+  if (const double after = match.after->bias_tolerance; after > before && stated.contains(after))
+    result.fail(Aspect::evidence, fmt::format("bias_tolerance rose from {:g} to {:g}", before, after));
+}
+
 CellComparison compare_match(const CellMatch& match, double level, double tolerance) {
   const auto& [id, before, after, chosen] = match;
   CellComparison result{.id = std::string(id)};
   const bool failed_before = before != nullptr && before->verdict == Verdict::failed;
   if (after->verdict == Verdict::failed) {
-    if (failed_before) result.unjudged = "it fails, as it did in the baseline";
-    if (!failed_before) result.fail(Aspect::failure, "now fails: " + reason_for_verdict(*after));
+    if (failed_before) {
+      result.unjudged = "it fails, as it did in the baseline";
+    } else {
+      result.fail(Aspect::failure, "now fails: " + reason_for_verdict(*after));
+      if (!after->warnings.empty()) result.changes.back().printed = after->warnings.front().printed;
+    }
     return result;
   }
   if (before == nullptr) {
@@ -106,6 +132,7 @@ Comparison compare(const Report& baseline, const Report& current, const GateOpti
   for (const auto& [id, reason] : current.skipped) skipped.emplace(id, reason);
 
   const double level = false_alarm_level / (tests_per_cell * static_cast<double>(baseline.cells.size()));
+  const std::set<double> tolerances = tolerances_stated(current.suite);
   Comparison comparison;
   comparison.cells.reserve(matches.size());
   for (const CellMatch& match : matches) {
@@ -118,6 +145,7 @@ Comparison compare(const Report& baseline, const Report& current, const GateOpti
       continue;
     }
     CellComparison& cell = comparison.cells.emplace_back(compare_match(match, level, options.tolerance));
+    add_looser_tolerance(cell, match, tolerances);
     const std::string weakness = match.after->verdict == Verdict::inconclusive
                                      ? "is inconclusive: " + reason_for_verdict(*match.after)
                                      : cell.unjudged;

@@ -46,6 +46,8 @@ struct Change {
   bool worse = false;
   /// What changed and by how much, with an interval. Plain text.
   std::string message;
+  /// As in a Warning: for the terminal and JUnit only.
+  std::string printed = {};
 };
 
 struct CellComparison {

@@ -127,9 +127,10 @@ std::string junit_case(const CellComparison& cell, std::string_view rerun) {
   const std::string findings = escape_xml(findings_of(cell));
   std::string body;
   if (cell.regressed()) {
-    const Aspect aspect = std::ranges::find_if(cell.changes, &Change::worse)->aspect;
-    body = fmt::format("<failure type=\"{}\" message=\"{}\">{}\n{}</failure>", aspect_name(aspect), findings,
-                       findings, escape_xml(rerun_command(cell, rerun)));
+    const Change& first = *std::ranges::find_if(cell.changes, &Change::worse);
+    const std::string printed = first.printed.empty() ? "" : escape_xml(first.printed) + "\n";
+    body = fmt::format("<failure type=\"{}\" message=\"{}\">{}\n{}{}</failure>", aspect_name(first.aspect),
+                       findings, findings, printed, escape_xml(rerun_command(cell, rerun)));
   } else if (outcome_of(cell) == Outcome::unjudged) {
     body = fmt::format(R"(<skipped message="{}"/>)", findings);
   } else {
@@ -153,8 +154,10 @@ std::string comparison_text(const Comparison& comparison, std::string_view rerun
           return;
         }
         text += fmt::format("  {}\n", escape_terminal(cell.id));
-        for (const Change& change : cell.changes)
+        for (const Change& change : cell.changes) {
           text += fmt::format("    {}\n", escape_terminal(change_text(cell, change)));
+          if (!change.printed.empty()) text += fmt::format("    {}\n", escape_terminal(change.printed));
+        }
         if (const std::string command = rerun_command(cell, rerun); !command.empty()) {
           text += fmt::format("    rerun: {}\n", command);
         }

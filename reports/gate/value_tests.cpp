@@ -14,9 +14,9 @@ constexpr double reference_rounding = 1e-9;
 double origin_of(const CellPair& pair) { return pair.before.reference.value_or(Reference()).value; }
 
 double negligible_change(const CellTests& tests, double value) {
-  const auto& [before, after, sizes] = tests.pair;
-  return negligible_difference(tests.tiles.shape(), value,
-                               std::max(before.bias_tolerance, after.bias_tolerance), before.error_scale);
+  // Today's tolerance counts only once it has been accepted into the baseline.
+  const CellResult& before = tests.pair.before;
+  return negligible_difference(tests.tiles.shape(), value, before.bias_tolerance, before.error_scale);
 }
 
 EvidenceBySize evidence_of_value(const CellTests& tests, int value) {

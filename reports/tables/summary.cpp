@@ -9,6 +9,7 @@
 
 #include "varbench/core/text/counted.hpp"
 #include "varbench/core/text/escape.hpp"
+#include "varbench/reports/tables/channel_notes.hpp"
 #include "varbench/reports/tables/overviews.hpp"
 
 namespace varbench {
@@ -61,7 +62,7 @@ std::string summary_text(const Report& report) {
 }
 
 std::string warnings_text(const Report& report) {
-  return warnings_text(rank_cells(std::array{Source{.report = report}}));
+  return channels_read_text(report) + warnings_text(rank_cells(std::array{Source{.report = report}}));
 }
 
 std::string warnings_text(std::span<const Ranking> rankings) {
@@ -81,6 +82,7 @@ std::string warnings_text(std::span<const Ranking> rankings) {
         if (kind.cells == 0) {
           kind.example = fmt::format("{}:\n  {}", escape_terminal(with_source(cell.id, *standing.source)),
                                      escape_terminal(warning.message));
+          if (!warning.printed.empty()) kind.example += "\n  " + escape_terminal(warning.printed);
         }
         if (std::exchange(kind.latest, &cell) != &cell) ++kind.cells;
       }

@@ -11,8 +11,8 @@ namespace varbench {
 /// league if there are several.
 std::string summary_text(const Report& report);
 
-/// A run's text for stderr: each kind of warning once, with its count, an example and its remedy. Empty if
-/// there are none.
+/// A run's text for stderr: the channels that were read of pictures, and each kind of warning once, with its
+/// count, an example and its remedy.
 std::string warnings_text(const Report& report);
 std::string warnings_text(std::span<const Ranking> rankings);
 

@@ -69,7 +69,7 @@ void adopt_first(CellEvidence& evidence, const FirstProgram& program) {
     return;
   }
   const ImageShape& shape = evidence.facts.tiles.shape();
-  if (first->facts.tiles.shape() != shape) {
+  if (!lines_up(first->facts.tiles.shape(), shape)) {
     throw Error("it gives {}, and '{}' gives {}; the programs of one integrand must agree", shape_text(shape),
                 program.facts.estimator, shape_text(first->facts.tiles.shape()));
   }

@@ -19,7 +19,7 @@ namespace varbench {
 namespace {
 
 constexpr int render_side = 64;
-constexpr ImageShape render_shape{render_side, render_side, 3};
+const ImageShape render_shape{render_side, render_side, 3};
 constexpr int render_samples = 16;
 
 using Render = std::vector<double>;

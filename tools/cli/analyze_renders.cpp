@@ -35,8 +35,10 @@ int analyze_renders(const Arguments& arguments, const AnalysisOptions& shared) {
   if (!samples) throw InputError("images do not tell how many samples a pixel has; add --samples N");
   if (shared.exact && arguments.has("--reference"))
     throw InputError("--exact and --reference both give the truth; keep one of them");
-  ImageAnalysisOptions options{
-      *samples, {.file = arguments.text("--reference").value_or(""), .layer = layer}, shared.bias_tolerance};
+  ImageAnalysisOptions options{*samples,
+                               {.file = arguments.text("--reference").value_or(""), .layer = layer},
+                               shared.bias_tolerance,
+                               layer};
   if (shared.exact) options.exact.numbers = {*shared.exact};
 
   const std::string output = arguments.text("--output").value_or("renders.report.json");

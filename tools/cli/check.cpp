@@ -12,6 +12,7 @@
 #include "varbench/reports/gate/baseline.hpp"
 #include "varbench/reports/gate/outputs.hpp"
 #include "varbench/reports/gate/time_gate.hpp"
+#include "varbench/reports/tables/channel_notes.hpp"
 #include "varbench/reports/tables/summary.hpp"
 #include "varbench/tools/cli/commands.hpp"
 #include "varbench/tools/cli/report_output.hpp"
@@ -141,6 +142,18 @@ std::optional<double> tolerance_given(const Arguments& arguments, const char* na
   return arguments.number(name, 0, 1000);
 }
 
+/// A check prints no other warning, but these tell what it has compared.
+void tell_how_pictures_were_read(const Report& report) {
+  std::fputs(channels_read_text(report).c_str(), stderr);
+  for (const CellResult& cell : report.cells) {
+    if (const Warning* loss = cell.find_warning(lossy_compression_code)) {
+      fmt::print(stderr, "warning: {} in {}:\n  {}\n", loss->code, escape_terminal(cell.id),
+                 escape_terminal(loss->message));
+      return;
+    }
+  }
+}
+
 int check_baseline(const Arguments& arguments, const Registries& registries) {
   GateOptions options{.filters = arguments.texts("--filter"),
                       .time = arguments.has("--time"),
@@ -165,6 +178,7 @@ int check_baseline(const Arguments& arguments, const Registries& registries) {
     if (options.time) require_comparable_times(baseline.context, current_context(""));
     current = run_to_check(arguments, registries, *suite, replicates_to_match(baseline), options.time);
   }
+  tell_how_pictures_were_read(current);
   const Comparison comparison = arguments.has("CURRENT")
                                     ? compare(baseline, current, options)
                                     : compare_run(baseline, current, registries, options);

@@ -1,11 +1,12 @@
 """An update of a baseline loses nothing unasked, and a baseline or a report finds its own suite."""
+import math
 import os
 import shutil
 import subprocess
 
 import pytest
 
-from tools.tests.test_check import suite, update
+from tools.tests.test_check import check, suite, update
 from tools.tests.test_processes import wait_until
 from tools.tests.test_programs import awk, shell
 
@@ -33,6 +34,31 @@ def test_a_filtered_report_updates_the_cells_of_the_same_filter(varbench):
     varbench("check", "base.json", "report.json", "--update", "--filter", "*/sobol")
     after = varbench.read("base.json")["cells"]
     assert len(after) == 2 and after[0] == before[0] and after[1] != before[1]
+
+
+@pytest.mark.parametrize("where", ["suite", "integrand", "program"])
+def test_a_looser_tolerance_fails_until_it_is_accepted(varbench, where):
+    def contents(tolerance, factor):
+        key = {"bias_tolerance": tolerance}
+        if where == "program":
+            return {"samples": 256, "programs": [awk(result=f"{factor} * s / n", **key)]}
+        whole = suite(f"{factor} * x1^2")
+        (whole if where == "suite" else whole["integrands"][0]).update(key)
+        return whole
+
+    update(varbench, contents(1e-4, 1))
+    check(varbench, contents(1e-5, 1))
+    assert "bias_tolerance rose from 0.0001 to 0.5" in check(varbench, contents(0.5, 0.9), status=1)
+    update(varbench, contents(0.5, 1))
+    check(varbench, contents(0.5, 0.9))
+
+
+def test_a_looser_tolerance_in_todays_analysis_hides_no_change(varbench):
+    for name, mean, tolerance in (("old", 1, 1e-6), ("new", 1.1, 0.5)):
+        rows = "".join(f"16,{mean + math.sin(i) / 100}\n" for i in range(64))
+        varbench("analyze", varbench.write(f"{name}.csv", "samples,estimate\n" + rows), "-o", f"{name}.json",
+                 "--bias-tolerance", tolerance)
+    assert "changed" in varbench("check", "old.json", "new.json", status=1).stdout
 
 
 def test_updates_at_the_same_time_all_count(varbench):

@@ -1,6 +1,7 @@
 """Images: `analyze IMAGE...`, the gate on them, and the path tracer of examples/."""
 import json
 import shutil
+import struct
 
 import jsonschema
 import numpy as np
@@ -90,6 +91,82 @@ def test_bad_renders_are_named(varbench):
     np.save(varbench.folder / files[3], spoilt)
     warning = analyze(varbench, files, status=1)["warnings"][0]
     assert warning["message"] == "channel B at x 70, y 7 from the top left is NaN in 'a-3.npy'"
+
+
+def exr(channels, corner=(0, 0), compression=3):
+    """An OpenEXR file of floats, of one block of up to 16 rows. A block may always be stored unpacked."""
+    names = sorted(channels)
+    height, width = channels[names[0]].shape
+    window = struct.pack("<4i", *corner, corner[0] + width - 1, corner[1] + height - 1)
+    listed = b"".join(name.encode() + struct.pack("<x4i", 2, 0, 1, 1) for name in names) + b"\0"
+    attributes = [("channels", "chlist", listed), ("compression", "compression", bytes([compression])),
+                  ("dataWindow", "box2i", window), ("displayWindow", "box2i", window)]
+    header = b"\x76\x2f\x31\x01\2\0\0\0" + b"".join(
+        f"{name}\0{kind}\0".encode() + struct.pack("<i", len(value)) + value
+        for name, kind, value in attributes) + b"\0"
+    rows = np.stack([channels[name] for name in names], axis=1).astype("<f4").tobytes()
+    return header + struct.pack("<Qii", len(header) + 8, corner[1], len(rows)) + rows
+
+
+def exr_renders(varbench, name, seed, means, **options):
+    random = np.random.default_rng(seed)
+    return [varbench.write(f"{name}-{number}.exr", exr({channel: random.normal(mean, 0.01, (8, 12))
+                                                        for channel, mean in means.items()}, **options))
+            for number in range(32)]
+
+
+@pytest.mark.parametrize("names, changed, label", [
+    ("X Y Z", "X", "X"), ("Y RY BY", "RY", "R"), ("r g b", "r", "R"),
+    ("Y albedo.R albedo.G albedo.B", "Y", "")])
+def test_the_gate_sees_a_change_in_any_colour_channel(varbench, names, changed, label):
+    means = dict.fromkeys(names.split(), 0.5)
+    read = [name for name in means if "albedo" not in name]
+    files = exr_renders(varbench, "a", 1, means)
+    assert f": {', '.join(read)}\n" in varbench("analyze", *files, "--samples", 16).stderr
+    [size] = varbench.read("renders.report.json")["cells"][0]["measurements"]
+    assert size["image"]["channel_names"] == read
+    varbench("check", "base.json", "renders.report.json", "--update")
+    analyze(varbench, exr_renders(varbench, "b", 2, {**means, changed: 0.6}))
+    said = varbench("check", "base.json", "report.json", status=1).stdout
+    assert "the value changed by +" in said and (not label or f"in channel {label}" in said)
+
+
+def test_a_layer_is_chosen_for_renders_programs_and_their_reference(varbench):
+    means = {"a.Combined.Y": 1, "b.Combined.Y": 2}
+    files = exr_renders(varbench, "r", 1, means)
+    assert "'a.Combined', 'b.Combined'" in varbench.refuses("analyze", *files, "--samples", 1)
+    flat = np.ones((8, 12))
+    for truth in ({name: mean * flat for name, mean in means.items()}, {"Y": 2 * flat}):
+        cell = analyze(varbench, files, "--layer", "b", "--reference", varbench.write("truth.exr", exr(truth)))
+        assert (cell["verdict"], cell["exact"]) == ("no-bias-found", 2)
+    program = {"name": "p", "command": ["cp", "r-0.exr", "{output}"], "layer": "b", "exact": "truth.exr"}
+    [cell] = varbench.report({"programs": [{**program, "replicates": 1}]})["cells"]
+    assert cell["measurements"][0]["mean"] == pytest.approx(2, abs=0.01)
+
+
+@pytest.mark.parametrize("names, corner, words", [("RGB", (4, 0), "from x 4, y 0"), ("XYZ", (0, 0), "X, Y, Z")])
+def test_pictures_that_do_not_line_up_are_never_compared(varbench, names, corner, words):
+    usual = exr_renders(varbench, "a", 1, dict.fromkeys("RGB", 1))
+    other = exr_renders(varbench, "b", 2, dict.fromkeys(names, 1), corner=corner)
+    assert words in varbench.refuses("analyze", *usual, other[0], "--samples", 1)
+    assert words in varbench.refuses("analyze", *usual, "--reference", other[0], "--samples", 1)
+    analyze(varbench, usual)
+    varbench("check", "base.json", "report.json", "--update")
+    analyze(varbench, other)
+    assert words in varbench("check", "base.json", "report.json", status=1).stdout
+    programs = [{"name": name, "integrand": "i", "replicates": 4,
+                 "command": ["sh", "-c", f"cp {name}-$(({{seed}} % 32)).exr {{output}}"]} for name in "ab"]
+    assert words in varbench.report({"programs": programs}, status=1)["cells"][1]["warnings"][0]["message"]
+
+
+def test_lossy_compression_is_told(varbench):
+    files = exr_renders(varbench, "a", 1, dict.fromkeys("RGB", 1), compression=8)
+    [warning] = analyze(varbench, files)["warnings"]
+    assert warning["code"] == "lossy-compression" and "DWA" in warning["message"]
+    program = {"name": "p", "command": ["sh", "-c", "cp a-$(({seed} % 32)).exr {output}"]}
+    varbench("check", "base.json", "--update", "--suite", varbench.write("s.json", {"programs": [program]}))
+    said = varbench("check", "base.json").stderr
+    assert "lossy-compression" in said and "Channels read in p/p/own-points: R, G, B" in said
 
 
 def test_the_example_renderer_passes_its_gate_until_it_changes(varbench, root):

@@ -3,6 +3,7 @@ import json
 import math
 import os
 import subprocess
+from xml.etree import ElementTree
 
 import jsonschema
 import pytest
@@ -119,13 +120,13 @@ def test_each_number_of_a_list_is_tested(varbench):
 
 
 @pytest.mark.parametrize("script, words", [
-    ("echo one >&2; echo two >&2; exit 3", ["exit status 3", "sh -c", "one | two"]),
+    ("echo one >&2; echo two >&2; exit 3", ["exit status 3", "sh -c"]),
     ("kill -SEGV $$", ["signal 11"]),
     ("sleep 100", ["timeout of 0.2 s"]),
     ("true", ["no number"]),
     ("echo 1; echo done in 3 s", ["'done' is no number"]),
     ("echo 3,14", ["one number or two"]),
-    ("echo bad pdf >&2; echo -nan", ["is NaN", "bad pdf"]),
+    ("echo bad pdf >&2; echo -nan", ["is NaN"]),
     ("echo 1 2 inf", ["number 3 is infinite"]),
     ('seq -s " " "$2"', ["sizes must agree"]),
     (": {output}", ["no file appeared"]),
@@ -137,6 +138,22 @@ def test_a_bad_run_fails_its_cell_alone(varbench, script, words):
     failed, other = varbench.report(suite(shell(script, timeout=timeout), awk()), status=1)["cells"]
     assert (failed["verdict"], other["verdict"]) == ("failed", "no-reference")
     assert all(word in message(failed) for word in words), message(failed)
+
+
+@pytest.mark.parametrize("end", ["exit 3", "echo nan", "true"])
+def test_what_a_failed_program_printed_is_on_the_terminal_and_in_junit_only(varbench, end):
+    varbench.write("suite.json", suite(shell('echo "$1"')))
+    varbench("check", "base.json", "--update", "--suite", "suite.json")
+    # The last 600 bytes start inside a character, and one line is in Latin-1.
+    varbench.write("errors", ("中" * 300 + "\nkey=hunter2\n").encode() + b"caf\xe9")
+    varbench.write("suite.json", suite(shell(f"cat errors >&2; echo hunter$((1 + 2)); {end}")))
+    checked = varbench("check", "base.json", "-o", "today.json", "--junit", "j.xml", "--markdown", "m.md",
+                       status=1)
+    failure = ElementTree.parse(varbench.folder / "j.xml").find("testsuite/testcase/failure")
+    for shown in (checked.stdout, failure.text, varbench("run", "suite.json", status=1).stderr):
+        assert "stdout is: hunter3" in shown and "...中" in shown and r"中 | key=hunter2 | caf\xe9" in shown
+    for name in ("today.json", "suite.report.json", "m.md"):
+        assert "hunter2" not in (varbench.folder / name).read_text()
 
 
 @pytest.mark.parametrize("script, exact, verdict", [

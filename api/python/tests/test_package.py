@@ -87,6 +87,15 @@ def test_a_reports_paths_outlast_a_pickle_and_a_change_of_folder(varbench, monke
     assert varbench.read("project/report.json")["context"]["suite_origin"]["file"] == "suite.json"
 
 
+def test_a_failed_program_is_printed_whatever_its_stderr_and_saved_without_it(monkeypatch):
+    monkeypatch.setenv("SAID", "中" * 300 + "x")
+    # Python ignores SIGPIPE, and the loop would never end if it did too.
+    command = ["sh", "-c", 'while :; do echo 1; done | head -1; echo "$SAID" >&2; exit 3']
+    report = vb.run({"programs": [{"name": "p", "command": command, "replicates": 1, "timeout": 60}]})
+    assert "exit status 3" in repr(report) and "中x" in repr(report)
+    assert "中" not in str(report.json)
+
+
 def test_points_and_the_catalog_are_the_command_lines(varbench):
     varbench("points", "sobol", "--samples", 32, "--dimension", 3, "--sets", 2, "--seed", 9, "-o", "p.npy")
     assert np.array_equal(vb.points("sobol", 32, 3, sets=2, seed=9), np.load(varbench.folder / "p.npy"))

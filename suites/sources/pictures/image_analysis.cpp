@@ -29,7 +29,7 @@ Results analyze_images(const std::vector<std::filesystem::path>& files, const Im
   refuse_repeated_files(files, options.exact.file);
   const auto open_render = [&](std::uint64_t number) {
     const std::string name = files[number].string();
-    ProgramOutput output{at_place(name, [&] { return open_image(name); })};
+    ProgramOutput output{at_place(name, [&] { return open_image(name, {options.layer}); })};
     output.image->origin = fmt::format("'{}'", name);
     return output;
   };

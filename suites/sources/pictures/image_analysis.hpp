@@ -10,6 +10,8 @@ struct ImageAnalysisOptions {
   std::uint64_t samples = 1;
   ExactOutput exact = {};
   std::optional<double> bias_tolerance = {};
+  /// The layer to read of OpenEXR files; empty for the one that is plainly the picture.
+  std::string layer = {};
 };
 
 /// Judges renders of one scene that differ only in their seeds, as one cell. An InputError names a file that

@@ -18,6 +18,7 @@ constexpr std::uint64_t pairs_per_worker = 8;
 struct SummedPair {
   ImageShape shape;
   double tolerance = 0;
+  std::string loss;
   std::string origin;
   BlockSums sums;
   std::vector<double> cpu_seconds;
@@ -25,22 +26,35 @@ struct SummedPair {
 
 void require_shape(const ImageShape& found, std::string_view origin, const ImageShape& wanted,
                    std::string_view other) {
-  if (found == wanted) return;
-  throw InputError("the sizes must agree, but {} has {}, and there is {} in {}", other, shape_text(wanted),
-                   shape_text(found), origin);
+  if (lines_up(found, wanted)) return;
+  throw InputError("the windows, channels and sizes must agree, but {} has {}, and there is {} in {}", other,
+                   shape_text(wanted), shape_text(found), origin);
+}
+
+/// The same as `sum_blocks`, but a NaN in a program's output comes with what that run printed.
+BlockSums sum_outputs(const std::vector<ProgramOutput>& outputs, Image* truth) try {
+  Image& first = *outputs.front().image;
+  return sum_blocks(TilePyramid(first.shape).blocks(), first, *outputs.back().image, truth);
+} catch (const NonFinite& error) {
+  for (const ProgramOutput& output : outputs) {
+    if (!output.printed.empty() && std::string_view(error.what()).ends_with(output.image->origin))
+      throw ProgramFailure(error.what(), output.printed, true);
+  }
+  throw;
 }
 
 SummedPair sum_pair(const OutputSource::Maker& make, const ExactOutput& exact, std::uint64_t first,
                     std::uint64_t count) {
   std::vector<ProgramOutput> outputs(count);
   for_each_in_parallel(count, [&](std::size_t i, int /*worker*/) { outputs[i] = make(first + i); });
-  Image& a = *outputs.front().image;
-  Image& b = *outputs.back().image;
+  const Image& a = *outputs.front().image;
+  const Image& b = *outputs.back().image;
   require_shape(b.shape, b.origin, a.shape, "an earlier run");
   const std::unique_ptr<Image> truth = exact.open(a.shape);
   if (truth) require_shape(a.shape, a.origin, truth->shape, truth->origin);
-  SummedPair pair{a.shape, std::max({a.tolerance, b.tolerance, truth ? truth->tolerance : 0}), a.origin,
-                  sum_blocks(TilePyramid(a.shape).blocks(), a, b, truth.get())};
+  SummedPair pair{a.shape, std::max({a.tolerance, b.tolerance, truth ? truth->tolerance : 0}),
+                  std::max({a.loss, b.loss, truth ? truth->loss : ""}), a.origin,
+                  sum_outputs(outputs, truth.get())};
   for (const ProgramOutput& output : outputs) pair.cpu_seconds.push_back(output.cpu_seconds);
   return pair;
 }
@@ -62,6 +76,7 @@ Replicates OutputSource::make_replicates(std::uint64_t samples, std::uint64_t fi
       if (!shape_) shape_ = pair.shape;
       require_shape(pair.shape, pair.origin, *shape_, "an earlier run");
       tolerance_ = std::max(tolerance_, pair.tolerance);
+      if (loss_.empty()) loss_ = pair.loss;
       if (!tally) tally.emplace(pair.shape);
       tally->add(pair.sums, pair.cpu_seconds.size() == 2);
       std::ranges::copy(pair.cpu_seconds, std::back_inserter(seconds));
@@ -85,6 +100,12 @@ Replicates OutputSource::draw(std::uint64_t samples, std::uint64_t first, std::u
 void OutputSource::complete(CellFacts& facts) {
   facts.tiles = TilePyramid(*shape_);
   facts.bias_tolerance = std::max(facts.bias_tolerance, tolerance_);
+  if (!loss_.empty()) {
+    facts.warnings.push_back(
+        {lossy_compression_code, fmt::format("a picture is stored with {}, which smooths it, and so lowers "
+                                             "its variance; write R, G and B with ZIP or PIZ compression",
+                                             loss_)});
+  }
   const Replicates largest = draw(facts.sizes.back().samples, 0, facts.sizes.back().replicates);
   if (!largest.exact.empty()) {
     const Mean& whole = largest.exact[facts.tiles.whole()];
@@ -102,7 +123,10 @@ void OutputSource::complete(CellFacts& facts) {
 }
 
 Warning OutputSource::explain(const std::exception& error) const {
-  return {dynamic_cast<const NonFinite*>(&error) != nullptr ? "non-finite" : "program-failed", error.what()};
+  const auto* run = dynamic_cast<const ProgramFailure*>(&error);
+  const bool is_non_finite =
+      run != nullptr ? run->is_non_finite : dynamic_cast<const NonFinite*>(&error) != nullptr;
+  return {is_non_finite ? "non-finite" : "program-failed", error.what(), run != nullptr ? run->printed : ""};
 }
 
 }  // namespace varbench

@@ -35,6 +35,8 @@ class OutputSource final : public ReplicateSource {
   std::optional<ImageShape> shape_;
   /// The relative bias that rounding may leave in the outputs so far, or in the exact one.
   double tolerance_ = 0;
+  /// What has smoothed one of them, if anything.
+  std::string loss_;
   /// By their size, first replicate and count.
   std::map<std::array<std::uint64_t, 3>, Replicates> made_;
   std::map<std::array<std::uint64_t, 3>, std::exception_ptr> failures_;

@@ -58,11 +58,12 @@ struct ProgramOutput {
 
 /// A run that gave no usable result. The message gives the command, and nothing that it printed to stderr.
 struct ProgramFailure : Error {
-  ProgramFailure(const std::string& message, std::string printed)
-      : Error("{}", message), printed(std::move(printed)) {}
+  ProgramFailure(const std::string& message, std::string printed, bool is_non_finite = false)
+      : Error("{}", message), printed(std::move(printed)), is_non_finite(is_non_finite) {}
 
   /// As in ProgramOutput.
   std::string printed;
+  bool is_non_finite;
 };
 
 /// Throws a ProgramFailure if there is no result.
