@@ -41,6 +41,15 @@ std::vector<std::string> environment_in(const std::filesystem::path& folder) {
   return variables;
 }
 
+/// `fork` without the handlers that libraries register for it. OpenBLAS's would stop its threads at each run.
+pid_t copy_this_process() {
+#ifdef __SANITIZE_THREAD__
+  return fork();  // ThreadSanitizer must release its own locks in the copy.
+#else
+  return static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
+#endif
+}
+
 // The keeper is a copy of one thread, and the others may have held locks. So from here to `keep_command`,
 // only system calls are made, and no memory is allocated.
 
@@ -53,8 +62,9 @@ void keep_only_descriptors(int out, int err, int socket) {
   dup2(out, STDOUT_FILENO);
   dup2(err, STDERR_FILENO);
   dup3(socket, keeper_socket, O_CLOEXEC);
+#ifdef SYS_close_range  // Linux has it from 5.9 on.
   if (syscall(SYS_close_range, keeper_socket + 1, ~0U, 0) == 0) return;
-  // Linux has that call from 5.9 on.
+#endif
   for (int descriptor = keeper_socket + 1, end = getdtablesize(); descriptor < end; ++descriptor)
     close(descriptor);
 }
@@ -165,8 +175,7 @@ Keeper::Keeper(const Invocation& command, int out, int err) {
   sigset_t usual;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &usual);
-  // This is `fork` without the handlers that libraries register for it. OpenBLAS's would stop its threads.
-  keeper_ = static_cast<pid_t>(syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0));
+  keeper_ = copy_this_process();
   if (keeper_ == 0) {
     keep_only_descriptors(out, err, ends[1]);
     keep_command(command, word_pointers.data(), environment_pointers.data());

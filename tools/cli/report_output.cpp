@@ -23,7 +23,7 @@ int deliver_report(const Arguments& arguments, const Report& report, const std::
   output_guard(arguments).save("-o", output, report_file, report_text(report, output));
   // The journal is removed before any printing, as a closed pipe ends the program.
   std::error_code ignored;
-  std::filesystem::remove(journal, ignored);
+  if (journal_file.is_ours(journal)) std::filesystem::remove(journal, ignored);
   const bool on_stdout = descriptor_of(output) == fileno(stdout);
   std::fputs(summary_text(report).c_str(), on_stdout ? stderr : stdout);
   std::fflush(stdout);
