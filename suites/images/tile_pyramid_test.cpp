@@ -6,14 +6,14 @@ namespace varbench {
 namespace {
 
 TEST(TilePyramid, GivesEachTileTheMeanOfItsPixels) {
-  for (const ImageShape shape : {ImageShape{64, 48, 1},
-                                 {131, 17, 1},
-                                 {300, 5, 1},
-                                 {3, 2, 1},
-                                 {1, 9, 1},
-                                 {1000, 1, 1},
-                                 {5, 1, 1},
-                                 {1, 1, 1}}) {
+  for (const ImageShape& shape : {ImageShape{64, 48, 1},
+                                  {131, 17, 1},
+                                  {300, 5, 1},
+                                  {3, 2, 1},
+                                  {1, 9, 1},
+                                  {1000, 1, 1},
+                                  {5, 1, 1},
+                                  {1, 1, 1}}) {
     const TilePyramid pyramid(shape);
     const ImageGrid& blocks = pyramid.blocks();
     std::vector<double> sums(blocks.size());
