@@ -26,7 +26,8 @@ class FileSampler final : public Sampler {
   explicit FileSampler(const Options& options)
       : progressive_(options.flag("progressive")),
         randomization_(options.choice("randomize", {"none", "shift", "xor"})),
-        files_(options.path("path")) {}
+        files_(options.path("path")),
+        written_path_(options.text("path")) {}
 
   std::unique_ptr<PointSet> open(int dimension, Count size) const override;
 
@@ -60,9 +61,9 @@ class FileSampler final : public Sampler {
   }
 
  private:
-  /// For the reason why a cell is skipped. That stands in the report, which should not tell the user's
+  /// The path as the suite has it, for the reason why a cell is skipped. A report must not tell the user's
   /// folders.
-  std::string file_name(Count size) const { return std::filesystem::path(path(size)).filename(); }
+  std::string file_name(Count size) const { return path_for_size(written_path_, size); }
 
   // Techniques and strata ask for sizes that the user never chose, so a size that is missing skips the cell.
   const PointTable& table_of(Count size) const {
@@ -104,6 +105,7 @@ class FileSampler final : public Sampler {
   bool progressive_;
   std::string randomization_;
   PointFiles files_;
+  std::string written_path_;
   mutable std::mutex mutex_;
   mutable std::set<std::pair<Count, int>> checked_;
 };

@@ -57,8 +57,7 @@ PointFiles::PointFiles(const std::filesystem::path& pattern) : pattern_(pattern.
                    has_size ? ", with a number of points for {N}" : "");
 }
 
-std::string PointFiles::path(Count size) const {
-  std::string path = pattern_;
+std::string path_for_size(std::string path, Count size) {
   for (std::size_t at = 0; (at = path.find(size_placeholder, at)) != std::string::npos;) {
     path.replace(at, size_placeholder.size(), std::to_string(size));
   }

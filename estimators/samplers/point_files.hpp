@@ -11,6 +11,9 @@
 
 namespace varbench {
 
+/// The path with the number of points in the place of each `{N}`.
+std::string path_for_size(std::string path, Count size);
+
 /// The files that a path names, where `{N}` stands for a number of points, and the files that match a `*` or
 /// `?` give their sets in turn. Each is read once, on first use, from any thread.
 class PointFiles {
@@ -18,7 +21,7 @@ class PointFiles {
   /// Reads the file of the fewest points, so that a wrong path or format is refused at once.
   explicit PointFiles(const std::filesystem::path& pattern);
 
-  std::string path(Count size) const;
+  std::string path(Count size) const { return path_for_size(pattern_, size); }
 
   /// Null if there is no file for this size.
   const PointTable* find(Count size) const;

@@ -56,7 +56,12 @@ Value image_to_keep(const CellResult& cell, const Measurement& measurement) {
   };
   std::ranges::for_each(image.values, round);
   round(image.noise);
-  return encode(image);
+  Value::Object members = *encode(image).object();
+  // Only OpenEXR has these two, and other lines stay as earlier versions wrote them.
+  std::erase_if(members, [](const auto& member) {
+    return member.second.is_null() && (member.first == "channel_names" || member.first == "corner");
+  });
+  return members;
 }
 
 std::string size_row(const CellResult& cell, const Measurement& measurement) {

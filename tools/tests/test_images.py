@@ -137,14 +137,16 @@ def test_a_layer_is_chosen_for_renders_programs_and_their_reference(varbench):
     assert "'a.Combined', 'b.Combined'" in varbench.refuses("analyze", *files, "--samples", 1)
     flat = np.ones((8, 12))
     for truth in ({name: mean * flat for name, mean in means.items()}, {"Y": 2 * flat}):
-        cell = analyze(varbench, files, "--layer", "b", "--reference", varbench.write("truth.exr", exr(truth)))
+        varbench.write("truth.exr", exr(truth))
+        cell = analyze(varbench, files, "--layer", "b", "--reference", "truth.exr")
         assert (cell["verdict"], cell["exact"]) == ("no-bias-found", 2)
     program = {"name": "p", "command": ["cp", "r-0.exr", "{output}"], "layer": "b", "exact": "truth.exr"}
     [cell] = varbench.report({"programs": [{**program, "replicates": 1}]})["cells"]
     assert cell["measurements"][0]["mean"] == pytest.approx(2, abs=0.01)
 
 
-@pytest.mark.parametrize("names, corner, words", [("RGB", (4, 0), "from x 4, y 0"), ("XYZ", (0, 0), "X, Y, Z")])
+@pytest.mark.parametrize("names, corner, words", [
+    ("RGB", (4, 0), "from x 4, y 0"), ("XYZ", (0, 0), "X, Y, Z")])
 def test_pictures_that_do_not_line_up_are_never_compared(varbench, names, corner, words):
     usual = exr_renders(varbench, "a", 1, dict.fromkeys("RGB", 1))
     other = exr_renders(varbench, "b", 2, dict.fromkeys(names, 1), corner=corner)

@@ -102,7 +102,9 @@ def test_a_reports_suite_runs_again_from_another_folder(varbench):
                         "estimators": {"use": "roulette", "q": [0.1, 0.2], "of": "importance"}}],
         "samplers": ["sobol", {"use": "file", "path": "points.txt", "randomize": "shift"}]})
     first = varbench.report("in/suite.json", "--seed", 9, "--samples", 16)
-    for source in ["report.json", varbench.write("elsewhere/suite.json", first["suite"])]:
+    varbench.write("elsewhere/.keep", "")
+    assert varbench.report("report.json", output="elsewhere/report.json")["suite"]["directory"] == "../in"
+    for source in ["elsewhere/report.json", varbench.write("extracted.json", first["suite"])]:
         again = varbench.report(source, output="again.json")
         assert (again["cells"], again["suite"]) == (first["cells"], first["suite"])
 
