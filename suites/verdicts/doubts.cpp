@@ -70,7 +70,7 @@ std::optional<Doubt> find_doubt(const CellEvidence& evidence) {
 }
 
 bool has_doubtful_tail(const CellEvidence& evidence) {
-  // On few replicates, the index can come out at a third of its true value.
+  // On few replicates, the index can come out at half of its true value.
   const Replicates& largest = evidence.largest();
   return largest.size() >= fewest_replicates && largest.size() < replicates_for_tail(largest.samples) &&
          !evidence.is_exact(largest) && !is_rarely_hit(largest) &&
