@@ -3,8 +3,8 @@
 #include <limits>
 
 #include "varbench/integrands/checking/integrand_testing.hpp"
-#include "varbench/integrands/checking/probe.hpp"
 #include "varbench/integrands/checking/technique_check.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 #include "varbench/integrands/techniques/stage_draw.hpp"
 
 // What every integrand of the registry must satisfy. Values are checked in

@@ -115,7 +115,7 @@ struct Control {
   double exact = 0;
 };
 
-struct HiddenPeaks;
+struct Search;
 
 struct Integrand {
   /// Empty for a quantity that is known only through its own estimators.
@@ -139,7 +139,15 @@ struct Integrand {
   std::string id = {};
   /// Searches a formula on the first call. Empty for other integrands; null for a formula too large to
   /// search.
-  std::function<const HiddenPeaks*()> hidden_peaks = {};
+  std::function<const Search*()> search = {};
+  /// Whether f is a user's code of unknown cost, which a run calls only in proportion to what it was asked.
+  bool is_costly = false;
+  /// Whether a run has yet to find out what the techniques cover, as nobody has declared it.
+  bool coverage_is_unknown = false;
+  /// Whether variances may be predicted, which can take millions of evaluations.
+  bool affords_theory = true;
+  /// The key `reference` of a suite, for one that does not give it.
+  Value reference_setting = {};
 
   bool is_staged() const { return stages.size() > 1; }
   /// The number of techniques that have delta lobes.

@@ -8,7 +8,7 @@ namespace varbench {
 /// The value of an integral, against which estimates are judged.
 struct Reference {
   double value = 0;
-  /// A bound on the error of a computed value; 0 for an exact one.
+  /// A bound on the error of a computed or published value; 0 for an exact one.
   double error = 0;
   /// The integral of |f|. It is needed only where the value is 0.
   std::optional<double> absolute_integral = {};

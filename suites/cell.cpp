@@ -1,5 +1,7 @@
 #include "varbench/suites/cell.hpp"
 
+#include <numeric>
+
 #include "varbench/estimators/shared/unknown_part.hpp"
 
 namespace varbench {
@@ -9,6 +11,11 @@ namespace {
 /// count light stages.
 constexpr double formula_cost_unit = 0.25;
 constexpr double declared_cost_unit = 4;
+
+double replicates_of(const Cell& cell) {
+  const bool is_fixed = cell.program() == nullptr && cell.sampler->made->traits().deterministic;
+  return static_cast<double>(is_fixed ? 1 : cell.entry->settings.replicates);
+}
 
 }  // namespace
 
@@ -50,8 +57,11 @@ double Cell::cost() const {
   if (obstacle) return 0;
   double total = 0;
   for (const std::uint64_t samples : sizes) total += replicate_cost(samples);
-  const bool is_fixed = program() == nullptr && sampler->made->traits().deterministic;
-  return total * static_cast<double>(is_fixed ? 1 : entry->settings.replicates);
+  return total * replicates_of(*this);
+}
+
+double Cell::evaluations() const {
+  return obstacle ? 0 : std::accumulate(sizes.begin(), sizes.end(), 0.0) * replicates_of(*this);
 }
 
 }  // namespace varbench

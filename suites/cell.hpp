@@ -48,6 +48,8 @@ struct Cell {
   std::vector<std::uint64_t> sizes;
   /// What is known to be wrong before it runs.
   std::vector<Warning> warnings = {};
+  /// What the suite asks of its integrand, before any filter or shard, and what examining that has taken.
+  Evaluations of_integrand = {};
 
   /// Null unless the cell runs a command. Its parts then have their names, but nothing `made`.
   const Program* program() const { return entry->program.get(); }
@@ -68,6 +70,8 @@ struct Cell {
   double replicate_cost(std::uint64_t samples) const;
   /// The sum of `replicate_cost` over all sizes and replicates; 0 if there is an obstacle.
   double cost() const;
+  /// Samples x replicates, over all sizes; 0 if there is an obstacle.
+  double evaluations() const;
 };
 
 /// `replicate_cost` for a program, whose work is unknown: a start-up, and eight times that at its largest

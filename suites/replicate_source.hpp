@@ -39,6 +39,8 @@ struct CellFacts {
   TilePyramid tiles = TilePyramid();
   /// The true mean of a replicate's numbers, if it is known.
   std::optional<Reference> reference = {};
+  /// The `exact_error` of a program, which holds for each value of its output.
+  double error_of_exact_output = 0;
   /// The relative bias that counts as none.
   double bias_tolerance = default_bias_tolerance;
   bool expected_bias = false;

@@ -220,12 +220,23 @@ struct Described {
   Value options;
 };
 
+/// Evaluations of one integrand's f, by purpose.
+struct Evaluations {
+  /// Samples x replicates over the suite's cells.
+  double asked = 0;
+  double checks = 0;
+  double picture = 0;
+  double reference = 0;
+};
+
 struct DescribedIntegrand : Described {
   std::string summary;
   std::string formula;
   std::vector<std::string> tags;
   int dimension = 0;
   std::optional<Picture> picture;
+  /// Only for code whose cost is unknown.
+  std::optional<Evaluations> evaluations = {};
 };
 
 struct Results {

@@ -79,6 +79,8 @@ struct Settings {
   std::vector<std::uint64_t> samples;
   std::uint64_t replicates = 0;
   double bias_tolerance = 0;
+  /// The key `reference`: null if it is not given, a flag, or a number of evaluations.
+  Value reference = {};
   std::shared_ptr<const std::vector<PlacedChoice>> estimators;
   std::shared_ptr<const std::vector<PlacedChoice>> samplers;
 };

@@ -19,10 +19,12 @@ bool applies(const EstimatorSpec& spec, const CodeFacts& code, const Integrand& 
 
 /// An integrand has one true value, however many estimators state it.
 void require_same_exact(const EstimatorSpec& spec, const Integrand& integrand, double tolerance) {
-  const std::optional<Reference> stated = exact_reference(spec.exact, integrand.options, integrand.channel);
+  const std::optional<Reference> stated =
+      exact_reference(spec.exact, spec.exact_error, integrand.options, integrand.channel);
   const std::optional<Reference>& known = integrand.reference;
   if (!stated || !known) return;
-  if (std::abs(stated->value - known->value) <= known->error + std::max(tolerance, 1e-12) * known->scale())
+  if (std::abs(stated->value - known->value) <=
+      stated->error + known->error + std::max(tolerance, 1e-12) * known->scale())
     return;
   throw InputError("{}: exact is {}, but the value of '{}' is {}; correct one of them", spec.name,
                    stated->value, integrand.id, known->value);
@@ -64,7 +66,7 @@ void Catalog::bind_to_integrand(const EstimatorSpec& spec, bool stands_alone, in
   const std::vector<Option> joining = declared_options(spec.integrand_options, IntegrandEntry::kind);
   if (stands_alone) {
     const std::vector<std::string> channels = channel_names(spec.channels, outputs);
-    check_exact(spec.exact, channels);
+    check_exact(spec.exact, spec.exact_error, channels);
     IntegrandEntry implied{.name = family,
                            .summary = "What your own simulations or black boxes estimate.",
                            .make = [channels](const Options& options) {
@@ -82,7 +84,8 @@ void Catalog::bind_to_integrand(const EstimatorSpec& spec, bool stands_alone, in
              if (stands_alone) integrand.own_estimators.push_back(spec.name);
              // A value that is stated for one id says nothing of the rest of the family.
              if (integrand.stages.empty() && !integrand.reference && spec.integrand == family) {
-               integrand.reference = exact_reference(spec.exact, options, integrand.channel);
+               integrand.reference =
+                   exact_reference(spec.exact, spec.exact_error, options, integrand.channel);
              }
              return integrand;
            };

@@ -19,10 +19,23 @@ bool is_plain_name(std::string_view name) {
 
 bool is_key_of_suites(std::string_view name, std::string_view kind) {
   constexpr std::array of_all{"use", "name", "label", channel_option};
-  constexpr std::array of_integrands{"tag",        "samples", "replicates", "bias_tolerance",
-                                     "estimators", "samplers"};
+  constexpr std::array of_integrands{"tag",       "samples",    "replicates", "bias_tolerance",
+                                     "reference", "estimators", "samplers"};
   return std::ranges::count(of_all, name) != 0 ||
          (kind == IntegrandEntry::kind && std::ranges::count(of_integrands, name) != 0);
+}
+
+std::optional<double> number_of_channel(const char* key, const Exact& given, const Options& options,
+                                        const Channel& channel) {
+  const std::vector<double> values = at_place(key, [&] { return given.at(options); });
+  if (values.empty()) return {};
+  if (values.size() != 1 && std::ssize(values) != channel.count) {
+    refuse_count(key, static_cast<int>(values.size()), channel.count);
+  }
+  for (const double value : values) {
+    if (!std::isfinite(value)) throw InputError("{} is {}; give a finite value", key, value);
+  }
+  return values[values.size() == 1 ? 0 : channel.index];
 }
 
 }  // namespace
@@ -95,20 +108,19 @@ Channel chosen_channel(const Options& options, const std::vector<std::string>& n
   return {*chosen, static_cast<int>(chosen - names.begin()), static_cast<int>(names.size())};
 }
 
-std::optional<Reference> exact_reference(const Exact& exact, const Options& options, const Channel& channel) {
-  const std::vector<double> values = at_place("exact", [&] { return exact.at(options); });
-  if (values.empty()) return {};
-  if (values.size() != 1 && std::ssize(values) != channel.count) {
-    refuse_count("exact", static_cast<int>(values.size()), channel.count);
-  }
-  for (const double value : values) {
-    if (!std::isfinite(value)) throw InputError("exact is {}; give a finite value", value);
-  }
-  return Reference{values[values.size() == 1 ? 0 : channel.index]};
+std::optional<Reference> exact_reference(const Exact& exact, const Exact& error, const Options& options,
+                                         const Channel& channel) {
+  const std::optional<double> value = number_of_channel("exact", exact, options, channel);
+  const std::optional<double> bound = number_of_channel("exact_error", error, options, channel);
+  if (bound.value_or(0) < 0) throw InputError("exact_error is {}; give a number of at least 0", *bound);
+  return value ? std::optional(Reference{*value, bound.value_or(0)}) : std::nullopt;
 }
 
-void check_exact(const Exact& exact, const std::vector<std::string>& channels) {
-  if (!exact.reads_options()) exact_reference(exact, {}, {.count = std::max<int>(1, std::ssize(channels))});
+void check_exact(const Exact& exact, const Exact& error, const std::vector<std::string>& channels) {
+  if (exact.reads_options() || error.reads_options()) return;
+  if (!exact_reference(exact, error, {}, {.count = std::max<int>(1, std::ssize(channels))}) &&
+      !error.at({}).empty())
+    throw InputError("exact_error stands alone; give the `exact` whose error it is");
 }
 
 void require_point_of(const Domain& domain, std::string_view what, const CodeFacts& code) {

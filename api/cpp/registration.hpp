@@ -34,10 +34,11 @@ void declare_channels(IntegrandEntry& entry, const std::vector<std::string>& nam
 Channel chosen_channel(const Options& options, const std::vector<std::string>& names);
 
 /// One channel's true value, if it is known.
-std::optional<Reference> exact_reference(const Exact& exact, const Options& options, const Channel& channel);
+std::optional<Reference> exact_reference(const Exact& exact, const Exact& error, const Options& options,
+                                         const Channel& channel);
 
 /// Checks a true value early, unless it depends on options.
-void check_exact(const Exact& exact, const std::vector<std::string>& channels);
+void check_exact(const Exact& exact, const Exact& error, const std::vector<std::string>& channels);
 
 /// Checks that the code, which the message calls `what`, takes a point of the domain.
 void require_point_of(const Domain& domain, std::string_view what, const CodeFacts& code);

@@ -61,6 +61,11 @@ struct IntegrandSpec {
   DomainSpec domain;
   /// The true integral. If it is left out, a reference value is computed.
   Exact exact = {};
+  /// A bound on the error of `exact`, as a published value has.
+  Exact exact_error = {};
+  /// False computes no reference. A number is the evaluations that it and the checks may take. A suite's key
+  /// `reference` overrides it.
+  Value reference = {};
   std::vector<OptionSpec> options = {};
   /// Names for the numbers that f returns, if they are several. By default r, g and b, or else c1, c2, ...
   std::vector<std::string> channels = {};
@@ -114,6 +119,7 @@ struct EstimatorSpec {
   std::string integrand = {};
   /// The true value of the integrand that a black box or a simulation makes.
   Exact exact = {};
+  Exact exact_error = {};
   std::vector<OptionSpec> options = {};
   /// Options that join the integrand's, as those must that change the true value.
   std::vector<OptionSpec> integrand_options = {};

@@ -4,6 +4,7 @@
 #include "varbench/api/cpp/registration.hpp"
 #include "varbench/integrands/formula/formula_technique.hpp"
 #include "varbench/integrands/techniques/uniform.hpp"
+#include "varbench/suites/references/allowance.hpp"
 
 namespace varbench {
 namespace {
@@ -46,16 +47,20 @@ void Catalog::add_code(const IntegrandSpec& spec, const UserCode<BlockFunction>&
     const Technique base = base_technique(spec.domain);
     require_point_of(spec.domain, "f", f);
     const std::vector<std::string> channels = channel_names(spec.channels, f.outputs);
-    check_exact(spec.exact, channels);
+    check_exact(spec.exact, spec.exact_error, channels);
+    if (!spec.reference.is_null())
+      read_reference_setting(Options("", {{"reference", "", spec.reference}}, {}));
     const std::optional<double> tolerance = bias_tolerance_for(spec.bias_tolerance, f.single_precision);
     const auto make = [=](const Options& options) {
       const Channel channel = chosen_channel(options, channels);
       const auto function = stage_function_of(
           one_channel_of(f.make(options), channel, code_identity("f of " + spec.name, options)));
       return Integrand{.stages = {{.domain = spec.domain, .function = function, .base = base}},
-                       .reference = exact_reference(spec.exact, options, channel),
+                       .reference = exact_reference(spec.exact, spec.exact_error, options, channel),
                        .bias_tolerance = tolerance,
-                       .channel = channel};
+                       .channel = channel,
+                       .is_costly = true,
+                       .reference_setting = spec.reference};
     };
     IntegrandEntry entry{.name = spec.name,
                          .summary = spec.summary,

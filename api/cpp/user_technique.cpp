@@ -1,7 +1,7 @@
 #include "varbench/api/cpp/catalog.hpp"
 #include "varbench/api/cpp/registration.hpp"
 #include "varbench/api/cpp/user_warp.hpp"
-#include "varbench/integrands/checking/probe.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 #include "varbench/integrands/techniques/stage_draw.hpp"
 
 namespace varbench {
@@ -16,12 +16,13 @@ bool try_routine(const Stage& stage, const Technique& technique) try {
   StageDraw draw(stage);
   bool has_delta = false;
   const bool may_have_delta = technique.warp->gives_weights();
-  probe(technique.uniforms, may_have_delta ? samples_in_search_for_delta : 1, scattered(Key()),
-        [&](ConstColumns u) {
-          draw.sample(technique, block_size, {}, u);
-          has_delta |= may_have_delta &&
-                       std::count(draw.delta_chance(), draw.delta_chance() + block_size, 0.0) < block_size;
-        });
+  for_trial_blocks(technique.uniforms, may_have_delta ? samples_in_search_for_delta : 1, scattered(Key()),
+                   [&](ConstColumns u) {
+                     draw.sample(technique, block_size, {}, u);
+                     has_delta |=
+                         may_have_delta &&
+                         std::count(draw.delta_chance(), draw.delta_chance() + block_size, 0.0) < block_size;
+                   });
   return has_delta;
 } catch (const InputError&) {
   throw;

@@ -13,9 +13,9 @@
 #include "varbench/core/build_info.hpp"
 #include "varbench/core/text/json.hpp"
 #include "varbench/core/text/spec.hpp"
+#include "varbench/integrands/formula/compiled_formula.hpp"
 #include "varbench/integrands/formula/formula_integrand.hpp"
 #include "varbench/integrands/formula/parser.hpp"
-#include "varbench/integrands/formula/program.hpp"
 #include "varbench/reports/format/file_kinds.hpp"
 #include "varbench/reports/format/report_fields.hpp"
 #include "varbench/reports/gate/baseline.hpp"
@@ -141,7 +141,7 @@ py::object evaluate(const std::string& text, py::object columns) {
   const auto input = [&](int axis) { return graph.input({.column = axis}); };
   const auto value =
       formula::parse(text, {.dimension = static_cast<int>(x.extent(0)), .x = input, .u = input}, graph);
-  const formula::Program program(graph, value);
+  const formula::CompiledFormula program(graph, value);
   return map_columns(x, 1,
                      [&](int count, ConstColumns in, Columns out) { program.run(count, {}, in, out[0]); });
 }

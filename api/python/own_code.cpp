@@ -11,14 +11,13 @@
 #include "varbench/api/python/supervisor.hpp"
 #include "varbench/core/text/json.hpp"
 #include "varbench/integrands/formula/formula_integrand.hpp"
-#include "varbench/integrands/formula/stage_probe.hpp"
 
 namespace varbench::python {
 namespace {
 
 /// Starts the name of each entry, so that a user's `sobol` is not the built-in one.
 constexpr std::string_view own_prefix = "python:";
-/// A sample of typical NumPy code, in additions. It sizes the work on references and probes.
+/// A sample of typical NumPy code, in additions. It sizes the work on references and checks.
 constexpr double interpreted_cost = 512;
 
 std::string text_of(py::handle owner, const char* name) { return owner.attr(name).cast<std::string>(); }
@@ -83,10 +82,12 @@ void OwnCode::add_integrand(py::handle integrand) {
   if (const py::object f = integrand.attr("f"); !f.is_none()) {
     made.stages[0].function = stage_function_of(block_function(f, dimension, 1, false));
     made.stages[0].cost = interpreted_cost;
-    made.hidden_peaks = nullptr;
+    made.search = nullptr;
+    made.is_costly = true;
     made.bias_tolerance = bias_tolerance_for({}, flag_of(integrand, "single_precision"));
     read.formula.replace(0, read.formula.find(" on "), "a Python function");
   }
+  made.coverage_is_unknown = true;
   const std::string name = entry_name(integrand);
   catalog_.integrands.add({.name = name,
                            .summary = "Python code that the interpreter runs.",
@@ -103,14 +104,6 @@ void OwnCode::add_integrand(py::handle integrand) {
                       fixed_code({.inputs = uniforms, .outputs = dimension}, sample),
                       fixed_code({.outputs = 1}, block_function(technique.attr("pdf"), dimension, 1, false)));
   }
-  IntegrandEntry entry = catalog_.integrands.at(name);
-  entry.make = [make = entry.make](const Options& options) {
-    Integrand whole = make(options);
-    formula::probe_integrand(whole,
-                             interpreted_cost * static_cast<double>(1 + whole.technique_names().size()));
-    return whole;
-  };
-  catalog_.integrands.replace(std::move(entry));
 }
 
 void OwnCode::add_sampler(py::handle sampler) {

@@ -10,6 +10,7 @@
 #include "varbench/reports/format/journal.hpp"
 #include "varbench/suites/matrix/crossing.hpp"
 #include "varbench/suites/matrix/description.hpp"
+#include "varbench/suites/matrix/planned_work.hpp"
 #include "varbench/suites/matrix/selection.hpp"
 #include "varbench/suites/sources/cells/measure_cell.hpp"
 #include "varbench/suites/sources/programs/program_cells.hpp"
@@ -110,7 +111,20 @@ std::unique_ptr<Journal> open_journal(const Suite& suite, const RunOptions& opti
   return journal;
 }
 
+Matrix chosen_matrix(const Suite& suite, const Registries& registries, const RunOptions& options) {
+  Matrix matrix = cross(suite, registries);
+  choose_cells(matrix, suite, options.filters, options.tags, std::max<std::uint64_t>(options.shards, 1));
+  return matrix;
+}
+
 }  // namespace
+
+std::string dry_run(const SuiteSource& source, const Registries& registries, const RunOptions& options) {
+  const Suite suite = resolve_suite(source, registries, options.overrides);
+  Matrix matrix;
+  with_threads(options.threads, [&] { matrix = chosen_matrix(suite, registries, options); });
+  return planned_work_text(matrix.cells);
+}
 
 Report run_suite(const SuiteSource& source, const Registries& registries, const RunOptions& options) {
   Suite suite = resolve_suite(source, registries, options.overrides);
@@ -119,11 +133,9 @@ Report run_suite(const SuiteSource& source, const Registries& registries, const 
   Matrix matrix;
   std::unique_ptr<Journal> journal;
   with_threads(options.threads, [&] {
-    matrix = cross(suite, registries);
-    choose_cells(matrix, suite, options.filters, options.tags, std::max<std::uint64_t>(options.shards, 1));
+    matrix = chosen_matrix(suite, registries, options);
     check_programs(matrix.cells, source);
-    find_references(matrix.cells, registries);
-    check_techniques(matrix.cells);
+    examine_integrands(matrix.cells, registries);
     skip_what_does_not_apply(matrix, suite);
     describe_parts(matrix, report);
     if (options.shards > 0) report.shard = take_shard(matrix, suite, options);

@@ -51,6 +51,9 @@ struct RunOptions {
 /// first replicate is drawn.
 Report run_suite(const SuiteSource& source, const Registries& registries, const RunOptions& options = {});
 
+/// What `run_suite` would evaluate and run, by purpose, as text. It draws no replicate and runs no command.
+std::string dry_run(const SuiteSource& source, const Registries& registries, const RunOptions& options = {});
+
 /// The same cells, less their probes, with new times and a new calibration. It draws no replicate.
 Report timed_again(const Report& report, const Registries& registries);
 

@@ -68,9 +68,9 @@ TEST(EveryMethod, ReportsTheEvaluationsThatItMakes) {
   for (const std::string& entry : single_stage_estimators()) {
     const Integrand integrand = on_interval(1, std::make_shared<CountingFunction>(f));
     const auto estimator = test_estimator(entry, integrand);
-    const int probes = points_seen(integrand.stages[0]);
+    const int trials = points_seen(integrand.stages[0]);
     const double reported = replicate(*estimator, *test_sampler("sobol"), 523, 1).evaluations;
-    EXPECT_EQ(reported, points_seen(integrand.stages[0]) - probes) << entry;
+    EXPECT_EQ(reported, points_seen(integrand.stages[0]) - trials) << entry;
     if (entry == "roulette") continue;
     // 65 groups of 8 candidates, and one of 3.
     EXPECT_EQ(reported, entry == "resampled" ? 66 : 523) << entry;

@@ -7,7 +7,7 @@
 #include "varbench/core/lanes.hpp"
 #include "varbench/estimators/samplers/independent.hpp"
 #include "varbench/estimators/shared/technique_choice.hpp"
-#include "varbench/integrands/checking/probe.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 
 namespace varbench {
 
@@ -70,8 +70,8 @@ double dot_columns(int count, const double* a, const double* b) {
   return std::accumulate(lanes.begin(), lanes.end(), 0.0);
 }
 
-void for_probe_blocks(int dimension, const std::function<void(int, Columns)>& body) {
-  probe(dimension, 4096, scattered(Key()), [&](Columns u) { body(block_size, u); });
+void for_scattered_blocks(int dimension, const std::function<void(int, Columns)>& body) {
+  for_trial_blocks(dimension, 4096, scattered(Key()), [&](Columns u) { body(block_size, u); });
 }
 
 }  // namespace varbench

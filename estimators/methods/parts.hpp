@@ -47,6 +47,6 @@ double inverse_size(int count, const double* values);
 double dot_columns(int count, const double* a, const double* b);
 
 /// Calls `body(count, u)` for blocks of some thousands of scattered points, the same each time.
-void for_probe_blocks(int dimension, const std::function<void(int, Columns)>& body);
+void for_scattered_blocks(int dimension, const std::function<void(int, Columns)>& body);
 
 }  // namespace varbench

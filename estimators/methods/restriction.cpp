@@ -16,7 +16,7 @@ class AxisOfWarp {
   AxisOfWarp(const Stage& stage, const Technique& technique, int axis)
       : draw_(stage), domain_(stage.domain), technique_(technique), axis_(axis), line_(technique.uniforms) {
     std::vector<std::pair<double, double>> samples;
-    for_probe_blocks(line_.size(), [&](int count, ConstColumns u) {
+    for_scattered_blocks(line_.size(), [&](int count, ConstColumns u) {
       const std::vector<double> found = positions(count, u);
       for (int i = 0; i < count; ++i) {
         if (std::isnan(found[i])) continue;
@@ -106,7 +106,7 @@ bool covers_stratum(const Strata& strata, std::size_t stratum, const Stage& stag
   StageDraw draw(stage);
   Column pdf;
   bool covers = true;
-  for_probe_blocks(stage.base.uniforms, [&](int count, Columns u) {
+  for_scattered_blocks(stage.base.uniforms, [&](int count, Columns u) {
     strata.place(stratum, u, 0, count);
     draw.sample(stage.base, count, {}, u);
     draw.evaluate(count, {});

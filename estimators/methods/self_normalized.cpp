@@ -57,12 +57,12 @@ class SelfNormalizedRun final : public Run {
   std::unique_ptr<PointSet> points_;
 };
 
-/// Whether the pdf is above 0 at every probe. Covering f is not enough: the weights measure the domain.
+/// Whether the pdf is above 0 at every point tried. Covering f is not enough: the weights measure the domain.
 bool reaches_whole_domain(const Stage& stage, const Technique& technique) {
   StageDraw draw(stage);
   Column pdf;
   bool reaches = true;
-  for_probe_blocks(stage.base.uniforms, [&](int count, ConstColumns u) {
+  for_scattered_blocks(stage.base.uniforms, [&](int count, ConstColumns u) {
     draw.sample(stage.base, count, {}, u);
     technique.warp->pdf(count, {}, draw.x(), pdf);
     reaches = reaches && std::count(pdf.values.begin(), pdf.values.begin() + count, 0.0) == 0;

@@ -32,14 +32,14 @@ struct LineRule {
       weights[i] = {weight, residual, residual * offset};
     }
     gap = nodes[1];
-    add_probe(0, 0x1p-24, low_surprise);
-    add_probe(rule_size - 1, 1 - 0x1p-24, high_surprise);
+    add_end_node(0, 0x1p-24, low_surprise);
+    add_end_node(rule_size - 1, 1 - 0x1p-24, high_surprise);
   }
 
-  /// The surprise is the probe's distance from the polynomial through the Kronrod nodes, times the gap.
-  void add_probe(int probe, double position, LineSum surprise) {
-    nodes[probe] = position;
-    weights[probe][surprise] = gap;
+  /// The surprise is the end node's distance from the polynomial through the Kronrod nodes, times the gap.
+  void add_end_node(int node, double position, LineSum surprise) {
+    nodes[node] = position;
+    weights[node][surprise] = gap;
     for (int i = 1; i < rule_size - 1; ++i) {
       double lagrange = 1;
       for (int k = 1; k < rule_size - 1; ++k) {

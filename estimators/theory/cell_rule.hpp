@@ -4,7 +4,7 @@
 
 namespace varbench {
 
-/// The 15 Gauss-Kronrod nodes, and a probe just inside each end. Without the probes, a jump beyond the
+/// The 15 Gauss-Kronrod nodes, and a node just inside each end. Without those two, a jump beyond the
 /// outermost node would leave no trace in the error.
 inline constexpr int rule_size = 17;
 

@@ -34,7 +34,7 @@ TrueMoments MomentSource::mean_of(const CubeSample& sample, Count count, std::ve
 std::optional<double> Predictor::variance(const Sampler& sampler, Count samples,
                                           const std::function<TrueMoments(MomentSource&)>& estimate) const {
   const SamplerTraits::Theory theory = sampler.traits().theory;
-  if (theory == SamplerTraits::Theory::none) return {};
+  if (theory == SamplerTraits::Theory::none || !integrand_.affords_theory) return {};
   const std::scoped_lock lock(mutex_);
   for (const bool thorough : {false, true}) {
     MomentSource source(memory_, theory == SamplerTraits::Theory::jittered, thorough);

@@ -58,7 +58,7 @@ class AdaptiveQuadrature {
         result.converged = result.converged && integral.error <= aims[k];
         hopeless = hopeless ||
                    (hurries && integral.error * spent_ > settings_.patience * aims[k] * settings_.budget);
-        // Where only a probe has seen f, the integral of |f| is still 0.
+        // Where only an end node has seen f, the integral of |f| is still 0.
         aims[k] = std::max({aims[k], 1e-16 * integral.error, std::numeric_limits<double>::min()});
       }
     } while (!result.converged && !hopeless && refine(aims));
@@ -75,7 +75,7 @@ class AdaptiveQuadrature {
 
   std::vector<QuadratureCell> starting_cells() const {
     const int across = settings_.dimension > 0 ? settings_.divisions : 1;
-    const int down = settings_.dimension > 1 ? settings_.divisions : 1;
+    const int down = settings_.dimension > 1 ? settings_.second_divisions.value_or(settings_.divisions) : 1;
     std::vector<QuadratureCell> cells;
     cells.reserve(across * down);
     for (int i = 0; i < across; ++i) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "varbench/core/block.hpp"
@@ -19,6 +20,8 @@ struct QuadratureSettings {
   int integrals = 1;
   /// Equal parts of each axis to start from. A peak narrower than a tenth of one can go unseen.
   int divisions = 16;
+  /// Those of the second axis, if they differ.
+  std::optional<int> second_divisions = {};
   /// The error to aim for, relative to the integral of |f|. Rounding allows about 1e-14.
   double tolerance = 1e-10;
   /// For callers in a hurry, as a curved jump gains only one digit for ten times the work. If above 0, then

@@ -5,14 +5,14 @@
 
 #include <fmt/ranges.h>
 
-#include "varbench/integrands/checking/probe.hpp"
 #include "varbench/integrands/checking/technique_check.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 #include "varbench/integrands/techniques/stage_draw.hpp"
 
 namespace varbench {
 namespace {
 
-constexpr int answers_checked = 1 << 16;
+constexpr int most_answers = 1 << 16;
 /// A pdf or a weight is the result of this many roundings, each of the tolerance.
 constexpr double roundings_in_answer = 32;
 /// A few nudges of a point see only part of the noise in code that cancels digits, so their effect is
@@ -25,6 +25,7 @@ constexpr std::size_t most_delta_lobes = 64;
 
 /// The mean over all samples of a number that is 0 for those that add none.
 struct AnswerMean {
+  const double& count;
   double sum = 0;
   double squares = 0;
 
@@ -32,8 +33,8 @@ struct AnswerMean {
     sum += term;
     squares += term * term;
   }
-  double value() const { return sum / answers_checked; }
-  double error() const { return std::sqrt(std::max(0.0, squares - sum * value())) / answers_checked; }
+  double value() const { return sum / count; }
+  double error() const { return std::sqrt(std::max(0.0, squares - sum * value())) / count; }
 };
 
 /// How far a routine's numbers are from what they should be, beyond what rounding explains.
@@ -65,24 +66,29 @@ std::string sampled_point_text(std::span<const double> x) {
 }
 
 /// The logarithm of one over Chernoff's bound on the probability of a frequency, given its chance.
-double surprise_of_frequency(double frequency, double chance) {
+double surprise_of_frequency(double frequency, double chance, double count) {
   const auto term = [](double found, double due) { return found > 0 ? found * std::log(found / due) : 0; };
-  return answers_checked * (term(frequency, chance) + term(1 - frequency, 1 - chance));
+  return count * (term(frequency, chance) + term(1 - frequency, 1 - chance));
 }
 
 class AnswerExaminer {
  public:
-  AnswerExaminer(const Integrand& integrand, const Technique& technique, Key key, double tolerance)
+  AnswerExaminer(const Integrand& integrand, const Technique& technique, Key key, double tolerance,
+                 double evaluations)
       : integrand_(integrand),
         stage_(integrand.stages.front()),
         technique_(technique),
         tolerance_(tolerance),
         x_(stage_.domain.coordinates()),
         nudged_(x_.size()) {
-    probe(technique.uniforms, answers_checked, scattered(key), [this](ConstColumns u) { examine_block(u); });
+    const int most_for_a_block = (1 + 2 * x_.size()) * block_size;
+    for_trial_blocks(technique.uniforms, most_answers, scattered(key), [&](ConstColumns u) {
+      if (evaluations_ + most_for_a_block <= evaluations) examine_block(u);
+    });
   }
 
   std::optional<std::string> fault() const {
+    if (answers_ == 0) return {};
     const std::string means = fmt::format(
         "its weights average {:.5g} +- {:.1g}, and f / pdf(x) averages {:.5g}", smooth_weight_.value(),
         smooth_weight_.error(), smooth_weight_.value() - surplus_.value());
@@ -91,7 +97,7 @@ class AnswerExaminer {
     const std::string effect = means_differ ? ": " + means : "";
     // A fault must show in the total, since ill-conditioned code is far off at a few points by rounding
     // alone.
-    if (pdfs_.total > rounding() * answers_checked) {
+    if (pdfs_.total > rounding() * answers_) {
       return fmt::format(
           "the pdf that it returns is not pdf(x), worst at x = {}, with {:.6g} against {:.6g}{}; make "
           "them agree, or if they are one formula, look for digits that cancel in it",
@@ -115,6 +121,7 @@ class AnswerExaminer {
     technique_.warp->sample_with_weights(block_size, u, x_, {given_pdf_, weight_, delta_chance_});
     evaluate(x_, pdf_, f_);
     has_leeway_ = false;
+    answers_ += block_size;
     for (int i = 0; i < block_size; ++i) {
       // A number that is not finite fails the cells, which name the point.
       if (given_pdf_[i] == 0 || !std::isfinite(weight_[i] * given_pdf_[i])) continue;
@@ -123,7 +130,8 @@ class AnswerExaminer {
     }
   }
 
-  void evaluate(ConstColumns x, double* pdf, double* f) const {
+  void evaluate(ConstColumns x, double* pdf, double* f) {
+    evaluations_ += block_size;
     technique_.warp->pdf(block_size, {}, x, pdf);
     stage_.function->evaluate(block_size, {}, x, {.added = f});
   }
@@ -185,10 +193,10 @@ class AnswerExaminer {
 
   std::optional<std::string> fault_of_chances() const {
     for (const DeltaLobe& lobe : lobes_) {
-      const double frequency = lobe.count / answers_checked;
+      const double frequency = lobe.count / answers_;
       const auto fits = [&](double chance) {
         return chance > 0 && chance <= 1 + rounding() &&
-               surprise_of_frequency(frequency, std::min(chance, 1 - rounding())) <
+               surprise_of_frequency(frequency, std::min(chance, 1 - rounding()), answers_) <
                    sure_standard_errors * sure_standard_errors / 2;
       };
       // Several lobes may have one direction and one chance, as those of three wavelengths have head-on.
@@ -211,7 +219,7 @@ class AnswerExaminer {
       double mended = all_weight_.value();
       double error = 0;
       for (const DeltaLobe& lobe : lobes) {
-        const double gain = lobe.weight / answers_checked * (1 / lobe.chance - 1);
+        const double gain = lobe.weight / answers_ * (1 / lobe.chance - 1);
         mended += gain;
         error += std::abs(gain) / std::sqrt(lobe.count);
       }
@@ -235,18 +243,21 @@ class AnswerExaminer {
   Block x_, nudged_;
   bool has_leeway_ = false;
   Disagreement pdfs_, weights_;
-  AnswerMean all_weight_;
+  double answers_ = 0;
+  double evaluations_ = 0;
+  AnswerMean all_weight_{answers_};
   /// Over the samples that are not from delta lobes: the weight, its size, and its surplus over f / pdf(x).
-  AnswerMean smooth_weight_, size_, surplus_;
+  AnswerMean smooth_weight_{answers_}, size_{answers_}, surplus_{answers_};
   std::vector<DeltaLobe> lobes_;
 };
 
 }  // namespace
 
-std::optional<std::string> fault_of_answers(const Integrand& integrand, const Technique& technique, Key key) {
+std::optional<std::string> fault_of_answers(const Integrand& integrand, const Technique& technique, Key key,
+                                            double evaluations) {
   if (!technique.warp->gives_weights()) return {};
   const double tolerance = std::max(TechniqueCheckSettings().tolerance, integrand.bias_tolerance.value_or(0));
-  return AnswerExaminer(integrand, technique, key, tolerance).fault();
+  return AnswerExaminer(integrand, technique, key, tolerance, evaluations).fault();
 }
 
 }  // namespace varbench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 
@@ -11,6 +12,7 @@ namespace varbench {
 /// Tests what a sampling routine returns with its points: the pdf against `pdf(x)`, the weight against f /
 /// pdf, and each delta lobe's chance against how often it is picked. Returns a sentence on the first fault,
 /// with its remedy. The integrand's `bias_tolerance` counts as rounding.
-std::optional<std::string> fault_of_answers(const Integrand& integrand, const Technique& technique, Key key);
+std::optional<std::string> fault_of_answers(const Integrand& integrand, const Technique& technique, Key key,
+                                            double evaluations = HUGE_VAL);
 
 }  // namespace varbench

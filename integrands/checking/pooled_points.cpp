@@ -133,7 +133,7 @@ void PooledPoints::integrate_directly(TechniqueEvidence& evidence) const {
       std::sqrt(std::max(squares - evidence.direct_integral * evidence.direct_integral / draws, 0.0));
 }
 
-// Each origin has a fixed number of draws, so where the reference follows the pdf the totals hardly vary, and
+// Each origin has a fixed number of draws, so where the proposal follows the pdf the totals hardly vary, and
 // this test sees a far smaller error of scale than the bins do.
 void PooledPoints::test_integral(double tolerance, TechniqueEvidence& evidence) const {
   double variance = 0;
@@ -158,10 +158,10 @@ double PooledPoints::integral() const {
     for (const double odds : source.odds) total += term(odds);
     return total;
   };
-  const auto over_reference = [&](auto term) { return sum(sources_[1], term) + sum(sources_[2], term); };
+  const auto over_proposal = [&](auto term) { return sum(sources_[1], term) + sum(sources_[2], term); };
   const double draws = sources_[0].draws;
   if (total_.found == 0 || total_.expected == 0)
-    return over_reference([](double odds) { return 1 / odds; }) / draws;
+    return over_proposal([](double odds) { return 1 / odds; }) / draws;
 
   const auto samples = static_cast<double>(sources_[0].odds.size());
   double excess = 1;
@@ -170,7 +170,7 @@ double PooledPoints::integral() const {
     excess *= correction;
     if (std::abs(correction - 1) < 1e-3) break;
     const auto chance = [excess](double odds) { return technique_chance(excess * odds); };
-    correction = over_reference(chance) / (samples - sum(sources_[0], chance));
+    correction = over_proposal(chance) / (samples - sum(sources_[0], chance));
   }
   return excess * samples / draws;
 }

@@ -10,12 +10,12 @@
 
 namespace varbench {
 
-/// Where a point of the pool came from. The last two make up the reference.
+/// Where a point of the pool came from. The last two make up the proposal.
 enum class PointOrigin { technique, histogram, base };
 
-/// The statistics of a pool of a technique's samples and as many draws from a reference.
+/// The statistics of a pool of a technique's samples and as many draws from a proposal.
 ///
-/// A sample weighs q / (p + q) and a reference point p / (p + q). If p is the true pdf, the two kinds have
+/// A sample weighs q / (p + q) and a proposal point p / (p + q). If p is the true pdf, the two kinds have
 /// the same expected weight in any bin: the integral of p q / (p + q).
 class PooledPoints {
  public:

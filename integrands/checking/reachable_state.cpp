@@ -1,5 +1,5 @@
-#include "varbench/integrands/checking/probe.hpp"
 #include "varbench/integrands/checking/technique_check.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 #include "varbench/integrands/techniques/stage_draw.hpp"
 
 namespace varbench {

@@ -7,14 +7,14 @@
 #include <utility>
 
 #include "varbench/integrands/checking/pooled_points.hpp"
-#include "varbench/integrands/checking/probe.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 
 namespace varbench {
 namespace {
 
-/// The reference is a histogram of the technique's own points, which gives the tests their power, mixed with
+/// The proposal is a histogram of the technique's own points, which gives the tests their power, mixed with
 /// this share of the base technique, which goes where the technique does not.
-constexpr double base_share_of_reference = 0.25;
+constexpr double base_share_of_proposal = 0.25;
 
 /// Rounding a cosine near 1 to `float` gathers onto one direction the samples of a solid angle of about
 /// 2 pi 2^-24, which a reflection about that direction widens fourfold.
@@ -37,22 +37,23 @@ class TechniqueExaminer {
         next_(stage.next_state_size),
         cells_(chart_.dimension()) {}
 
-  TechniqueEvidence examine(int samples, Key key) {
+  TechniqueEvidence examine(int samples, double evaluations, Key key) {
     if (!fit_histogram(technique_, key.child("pilot"))) fit_histogram(stage_.base, key.child("pilot"));
-    const int base_blocks = static_cast<int>(std::ceil(base_share_of_reference * samples / block_size));
-    const int blocks = static_cast<int>(base_blocks / base_share_of_reference);
+    const int base_blocks = static_cast<int>(std::ceil(base_share_of_proposal * samples / block_size));
+    const int blocks = static_cast<int>(base_blocks / base_share_of_proposal);
     const std::array draws{blocks * block_size, (blocks - base_blocks) * block_size,
                            base_blocks * block_size};
+    share_evaluated_ = std::min(1.0, evaluations / (2 * draws[0]));
     PooledPoints pool(chart_, axes_, draws);
     for (const PointOrigin origin : {PointOrigin::technique, PointOrigin::histogram, PointOrigin::base}) {
       const auto number = static_cast<int>(origin);
       const Technique& source = origin == PointOrigin::base ? stage_.base : technique_;
       const bool from_histogram = origin == PointOrigin::histogram;
-      probe(from_histogram ? chart_.dimension() : source.uniforms, draws[number],
-            scattered(key.child(number)), [&](ConstColumns u) {
-              from_histogram ? sample_histogram(u) : sample(source, u);
-              examine_block(origin, pool);
-            });
+      for_trial_blocks(from_histogram ? chart_.dimension() : source.uniforms, draws[number],
+                       scattered(key.child(number)), [&](ConstColumns u) {
+                         from_histogram ? sample_histogram(u) : sample(source, u);
+                         examine_block(origin, pool);
+                       });
     }
     evidence_.samples = draws[0];
     evidence_.claims_to_cover = technique_.covers;
@@ -82,7 +83,7 @@ class TechniqueExaminer {
   bool fit_histogram(const Technique& technique, Key key) {
     std::vector<std::vector<double>> pilot(chart_.dimension());
     const int blocks = std::clamp(32'768 / chart_.dimension(), 2, 32);
-    probe(technique.uniforms, blocks * block_size, scattered(key), [&](ConstColumns u) {
+    for_trial_blocks(technique.uniforms, blocks * block_size, scattered(key), [&](ConstColumns u) {
       sample(technique, u);
       for (int i = 0; i < block_size; ++i) {
         if (!(sampled_pdf_[i] > 0 && chart_.contains(x_, i, tolerance_))) continue;
@@ -111,7 +112,11 @@ class TechniqueExaminer {
   void examine_block(PointOrigin origin, PooledPoints& pool) {
     technique_.warp->pdf(block_size, state_, x_, pdf_);
     stage_.base.warp->pdf(block_size, state_, x_, base_pdf_);
-    stage_.function->evaluate(block_size, state_, x_, {.added = added_, .factor = factor_, .next = next_});
+    added_ = factor_ = {};
+    // Whole vectors, so that no padding is taken for a value.
+    if (const int count = static_cast<int>(share_evaluated_ * block_size) / block_padding * block_padding;
+        count > 0)
+      stage_.function->evaluate(count, state_, x_, {.added = added_, .factor = factor_, .next = next_});
     has_leeway_ = false;
     for (int i = 0; i < block_size; ++i) {
       if (sampled_pdf_[i] == 0 || (origin == PointOrigin::technique && !is_sound_sample(i))) continue;
@@ -120,9 +125,9 @@ class TechniqueExaminer {
         note(evidence_.invalid_pdf, i, 0);
         continue;
       }
-      const double reference = locate(i);
-      pool.add(origin, pdf > 0 ? reference / pdf : std::numeric_limits<double>::infinity(), cells_);
-      weigh_coverage(i, (std::abs(added_[i]) + std::abs(factor_[i])) / (pdf + reference));
+      const double proposal = locate(i);
+      pool.add(origin, pdf > 0 ? proposal / pdf : std::numeric_limits<double>::infinity(), cells_);
+      weigh_coverage(i, (std::abs(added_[i]) + std::abs(factor_[i])) / (pdf + proposal));
     }
   }
 
@@ -142,7 +147,7 @@ class TechniqueExaminer {
     return true;
   }
 
-  /// Fills `cells_`, and returns the reference's density.
+  /// Fills `cells_`, and returns the proposal's density.
   double locate(int i) {
     double log_histogram = 0;
     for (int axis = 0; axis < chart_.dimension(); ++axis) {
@@ -150,7 +155,7 @@ class TechniqueExaminer {
       log_histogram += axes_[axis].log_pdf(cells_[axis]);
     }
     const double base = std::fmax(base_pdf_[i], 0);
-    return (1 - base_share_of_reference) * std::exp(log_histogram) + base_share_of_reference * base;
+    return (1 - base_share_of_proposal) * std::exp(log_histogram) + base_share_of_proposal * base;
   }
 
   void weigh_coverage(int i, double size) {
@@ -207,6 +212,7 @@ class TechniqueExaminer {
   std::vector<double> pilot_pdfs_;
   std::vector<QuantileAxis> axes_;
   bool has_leeway_ = false;
+  double share_evaluated_ = 1;
   double total_size_ = 0;
   double uncovered_size_ = 0;
   double largest_uncovered_size_ = 0;
@@ -227,7 +233,8 @@ TechniqueEvidence check_technique(const Stage& stage, const Technique& technique
     throw InputError("a technique is to be checked to a tolerance of {}; give 1e-15 to 0.01",
                      settings.tolerance);
   }
-  return TechniqueExaminer(stage, technique, state, settings.tolerance).examine(samples, key);
+  return TechniqueExaminer(stage, technique, state, settings.tolerance)
+      .examine(samples, settings.evaluations, key);
 }
 
 }  // namespace varbench

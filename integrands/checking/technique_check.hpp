@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -10,7 +11,7 @@
 #include "varbench/integrands/integrand.hpp"
 
 // Tests a technique's samples against its pdf without integrating the pdf, as quadrature is what raises false
-// alarms at peaks, poles and jumps. The samples are pooled with as many from a reference of known density q.
+// alarms at peaks, poles and jumps. The samples are pooled with as many from a proposal of known density q.
 // If the pdf p is right, a point at x is the technique's with chance p / (p + q), and a chi-square test
 // compares that with the counts in each bin. Every term is bounded, so a pdf that q cannot follow only
 // weakens the test.
@@ -22,6 +23,8 @@ struct TechniqueCheckSettings {
   double tolerance = 1e-9;
   /// How many samples to draw: by default 131,072, and fewer beyond 64 dimensions.
   std::optional<int> samples = {};
+  /// The most evaluations of f, which serve only to find what the technique does not cover.
+  double evaluations = HUGE_VAL;
 };
 
 /// The bin whose count is furthest from what the pdf says.
@@ -59,8 +62,8 @@ struct TechniqueEvidence {
   double integral_error = 0;
   /// The p-value of the hypothesis that the pdf integrates to the chance of giving a sample.
   double integral_p_value = 1;
-  /// The pdf's integral as the reference's points alone show it, and its standard error. It holds whatever
-  /// the samples do, but lacks any peak of the pdf that the reference misses.
+  /// The pdf's integral as the proposal's points alone show it, and its standard error. It holds whatever
+  /// the samples do, but lacks any peak of the pdf that the proposal misses.
   double direct_integral = 0;
   double direct_error = 0;
   /// Whether every coordinate of every sample is a number that a `float` can hold.

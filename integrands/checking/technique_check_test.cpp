@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "varbench/core/error_testing.hpp"
-#include "varbench/integrands/checking/probe.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 #include "varbench/integrands/techniques/analytic_techniques.hpp"
 
 namespace varbench {

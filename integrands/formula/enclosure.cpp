@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <numbers>
+#include <utility>
 
 #include <boost/numeric/interval.hpp>
 
@@ -147,6 +148,7 @@ struct Enclosure::Steps {
   std::vector<Range> ranges{Range(0)};
   /// The place of each of the axes.
   std::vector<int> inputs;
+  std::vector<char> changed;
 };
 
 Enclosure::Enclosure(const Graph& graph, NodeId value) : steps_(std::make_unique<Steps>()) {
@@ -176,14 +178,24 @@ Enclosure::~Enclosure() = default;
 
 Bounds Enclosure::over(std::span<const Bounds> box) {
   std::vector<Range>& ranges = steps_->ranges;
-  for (std::size_t k = 0; k < axes_.size(); ++k)
-    ranges[steps_->inputs[k]] = {box[axes_[k]].low, box[axes_[k]].high};
-  for (const auto& [rule, operation, in, result] : steps_->list) {
-    const Range range = rule(*operation, {ranges[in[0]], ranges[in[1]], ranges[in[2]], ranges[in[3]]});
-    // Infinity less infinity, and the like, could be anything.
-    ranges[result] = empty(range) ? Range::whole() : range;
+  // A search changes one side at a time, so most ranges are as the last call left them.
+  std::vector<char>& changed = steps_->changed;
+  changed.assign(ranges.size(), work_ == 0 ? 1 : 0);
+  for (std::size_t k = 0; k < axes_.size(); ++k) {
+    const Range side(box[axes_[k]].low, box[axes_[k]].high);
+    if (!equal(std::exchange(ranges[steps_->inputs[k]], side), side)) changed[steps_->inputs[k]] = 1;
   }
-  work_ += static_cast<double>(ranges.size());
+  for (const auto& [rule, operation, in, result] : steps_->list) {
+    if ((changed[in[0]] | changed[in[1]] | changed[in[2]] | changed[in[3]]) == 0) continue;
+    changed[result] = 1;
+    ++work_;
+    const Range range = rule(*operation, {ranges[in[0]], ranges[in[1]], ranges[in[2]], ranges[in[3]]});
+    // Infinity less infinity, and the like, could be anything. What has overflowed is large, and no more.
+    ranges[result] = empty(range)
+                         ? Range::whole()
+                         : Range(std::min(range.lower(), std::numeric_limits<double>::max()), range.upper());
+  }
+  ++work_;
   return {ranges.back().lower(), ranges.back().upper()};
 }
 

@@ -1,10 +1,9 @@
 #include "varbench/integrands/formula/enclosure.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "varbench/core/error_testing.hpp"
-#include "varbench/integrands/formula/dives.hpp"
+#include "varbench/core/key.hpp"
 #include "varbench/integrands/formula/formula_testing.hpp"
 
 namespace varbench::formula {
@@ -22,7 +21,7 @@ TEST(FormulaBounds, HoldEveryValueAndShrinkWithTheBox) {
     Graph graph;
     const NodeId root = parse(text, scope_of_inputs(2, graph), graph);
     Enclosure enclosure(graph, root);
-    const Program program(graph, root);
+    const CompiledFormula formula(graph, root);
     int tight = 0;
     for (int trial = 0; trial < 100; ++trial) {
       const Key key = Key(trial);
@@ -37,7 +36,7 @@ TEST(FormulaBounds, HoldEveryValueAndShrinkWithTheBox) {
       }
       const auto [low, high] = enclosure.over(box);
       Column values;
-      program.run(block_size, {}, x, values);
+      formula.run(block_size, {}, x, values);
       for (int i = 0; i < block_size; ++i) {
         const double slack = 1e-12 * (1 + std::abs(values[i]));
         ASSERT_FALSE(values[i] < low - slack || values[i] > high + slack)
@@ -47,22 +46,6 @@ TEST(FormulaBounds, HoldEveryValueAndShrinkWithTheBox) {
     }
     EXPECT_GT(tight, 3) << text;
   }
-}
-
-TEST(FormulaDives, ReachAFarNarrowPeakWithThePdfThatTheyState) {
-  Graph graph;
-  Enclosure guide(
-      graph, parse("exp(-((x1 + 3000) / 1e-3)^2 - ((x2 - 0.3) / 1e-6)^2)", scope_of_inputs(2, graph), graph));
-  constexpr int dives = 4000;
-  double integral = 0;
-  for (int k = 0; k < dives; ++k) {
-    const std::optional<Landing> landing = dive(guide, {{-HUGE_VAL, HUGE_VAL}, {0, 1}}, Key(k));
-    if (!landing) continue;
-    integral +=
-        std::exp(-std::pow((landing->x[0] + 3000) / 1e-3, 2) - std::pow((landing->x[1] - 0.3) / 1e-6, 2)) /
-        landing->pdf / dives;
-  }
-  EXPECT_NEAR(integral / 1e-9, std::numbers::pi, 0.3);
 }
 
 }  // namespace

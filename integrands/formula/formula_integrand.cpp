@@ -5,11 +5,11 @@
 
 #include <fmt/ranges.h>
 
+#include "varbench/integrands/formula/compiled_formula.hpp"
 #include "varbench/integrands/formula/entry_values.hpp"
 #include "varbench/integrands/formula/formula_technique.hpp"
-#include "varbench/integrands/formula/peak_search.hpp"
-#include "varbench/integrands/formula/program.hpp"
-#include "varbench/integrands/formula/stage_probe.hpp"
+#include "varbench/integrands/formula/stage_trial.hpp"
+#include "varbench/integrands/search/search.hpp"
 #include "varbench/integrands/techniques/uniform.hpp"
 
 namespace varbench::formula {
@@ -19,23 +19,23 @@ namespace {
 constexpr double cost_of_a_uniform = 2;
 
 /// One factor of the product. Before the last stage, it also passes coordinates on.
-class ProgramFunction final : public StageFunction {
+class FormulaFunction final : public StageFunction {
  public:
-  ProgramFunction(Program program, Domain domain, bool is_last)
-      : program_(std::move(program)), domain_(std::move(domain)), is_last_(is_last) {}
+  FormulaFunction(CompiledFormula formula, Domain domain, bool is_last)
+      : compiled_(std::move(formula)), domain_(std::move(domain)), is_last_(is_last) {}
 
   void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
-    program_.run(count, state, x, is_last_ ? out.added : out.factor, out.next, domain_.bounds);
+    compiled_.run(count, state, x, is_last_ ? out.added : out.factor, out.next, domain_.bounds);
     if (!is_last_) std::fill_n(out.added, padded(count), 0.0);
   }
 
  private:
-  Program program_;
+  CompiledFormula compiled_;
   Domain domain_;
   bool is_last_;
 };
 
-Program factor_program(const std::string& text, const StageLayout& layout, int stage) {
+CompiledFormula compiled_factor(const std::string& text, const StageLayout& layout, int stage) {
   Graph graph;
   const Scope scope = layout.scope(stage, graph);
   const NodeId value = parse(text, scope, graph);
@@ -44,13 +44,13 @@ Program factor_program(const std::string& text, const StageLayout& layout, int s
   return {graph, value, next};
 }
 
-Stage formula_stage(Program program, const StageLayout& layout, int index) {
+Stage formula_stage(CompiledFormula formula, const StageLayout& layout, int index) {
   Stage stage{.domain = layout.domain(index),
               .next_state_size = static_cast<int>(layout.state_axes(index + 1).size())};
   stage.each_covers_added = index + 1 < layout.stage_count();  // A factor of the product adds nothing.
-  stage.cost = program.cost() + cost_of_a_uniform * stage.domain.dimension();
+  stage.cost = formula.cost() + cost_of_a_uniform * stage.domain.dimension();
   stage.function =
-      std::make_shared<ProgramFunction>(std::move(program), stage.domain, index + 1 == layout.stage_count());
+      std::make_shared<FormulaFunction>(std::move(formula), stage.domain, index + 1 == layout.stage_count());
   if (stage.domain.is_bounded()) {
     stage.base = uniform_technique(stage.domain);
   } else {
@@ -61,9 +61,8 @@ Stage formula_stage(Program program, const StageLayout& layout, int index) {
   return stage;
 }
 
-/// Searches the product of the factors, as one stage. Empty if that is past a limit that each factor keeps.
-std::optional<HiddenPeaks> search_factors(const std::vector<std::string>& factors,
-                                          const StageLayout& layout) try {
+/// Searches the product of the factors, as one stage. Empty if that is too large.
+std::optional<Search> search_factors(const std::vector<std::string>& factors, const StageLayout& layout) try {
   const StageLayout merged = layout.merged();
   Graph graph;
   const Scope scope = merged.scope(0, graph);
@@ -73,7 +72,8 @@ std::optional<HiddenPeaks> search_factors(const std::vector<std::string>& factor
     const NodeId factor = parse(factors[stage], scope, graph);
     f = graph.apply(op::choose, {factor, graph.apply(op::multiply, {factor, f}), graph.constant(0)});
   }
-  HiddenPeaks found = search_for_peaks(graph, f, formula_stage({graph, f}, merged, 0));
+  Search found = search_formula(graph, f, formula_stage({graph, f}, merged, 0));
+  if (found.terms.empty()) return {};
   for (int stage = 0; stage < layout.stage_count(); ++stage)
     found.stage_axes.push_back(layout.own_axes(stage));
   return found;
@@ -83,13 +83,13 @@ std::optional<HiddenPeaks> search_factors(const std::vector<std::string>& factor
 
 /// Most runs never need the search, so it waits for the first call.
 auto search_on_demand(const std::vector<std::string>& factors, const StageLayout& layout) {
-  struct Search {
+  struct Memory {
     std::once_flag once;
-    std::optional<HiddenPeaks> found;
+    std::optional<Search> found;
   };
-  return [factors, layout, search = std::make_shared<Search>()]() -> const HiddenPeaks* {
-    std::call_once(search->once, [&] { search->found = search_factors(factors, layout); });
-    return search->found ? &*search->found : nullptr;
+  return [factors, layout, memory = std::make_shared<Memory>()]() -> const Search* {
+    std::call_once(memory->once, [&] { memory->found = search_factors(factors, layout); });
+    return memory->found ? &*memory->found : nullptr;
   };
 }
 
@@ -120,8 +120,8 @@ void add_formula_control(Integrand& integrand, const Value& value, const StageLa
     entry.reject("name", "that name is taken, so choose another");
   }
   const std::string text = formula_text(entry, "f");
-  control.function = std::make_shared<ProgramFunction>(
-      entry.in("f", [&] { return factor_program(text, layout, 0); }), layout.domain(0), true);
+  control.function = std::make_shared<FormulaFunction>(
+      entry.in("f", [&] { return compiled_factor(text, layout, 0); }), layout.domain(0), true);
   integrand.controls.push_back(std::move(control));
 }
 
@@ -141,7 +141,7 @@ Integrand compile_integrand(const NamedEntry& entry, const std::vector<std::stri
     double cost = 0;
     for (int stage = 0; stage < layout.stage_count(); ++stage) {
       cost += integrand.stages
-                  .emplace_back(formula_stage(factor_program(factors[stage], layout, stage), layout, stage))
+                  .emplace_back(formula_stage(compiled_factor(factors[stage], layout, stage), layout, stage))
                   .cost;
     }
     for (const TechniqueSource& source : sources) {
@@ -149,8 +149,8 @@ Integrand compile_integrand(const NamedEntry& entry, const std::vector<std::stri
                        [&] { return add_formula_technique(integrand.stages[source.stage], source, layout); });
     }
     for (const Value& control : controls) add_formula_control(integrand, control, layout);
-    probe_integrand(integrand, cost);
-    integrand.hidden_peaks = search_on_demand(factors, layout);
+    try_stages(integrand, cost);
+    integrand.search = search_on_demand(factors, layout);
     return integrand;
   });
 }
@@ -167,6 +167,16 @@ std::string formula_over_domain(const std::vector<std::string>& factors, const s
   return fmt::format("{} on {}", f, fmt::join(sides, " x "));
 }
 
+std::optional<Reference> stated_reference(const NamedEntry& entry, const Scope& constants) {
+  if (!entry.has("exact")) {
+    if (entry.has("exact_error")) entry.reject("exact_error", "give the `exact` whose error it is");
+    return {};
+  }
+  const double error = entry.has("exact_error") ? finite_constant(entry, "exact_error", constants) : 0;
+  if (error < 0) entry.reject("exact_error", "give a number of at least 0");
+  return Reference{finite_constant(entry, "exact", constants), error};
+}
+
 FormulaIntegrand formula_at(const NamedEntry& entry, const SweepPoint& point) {
   parts(entry, "f");
   const std::vector<std::string> factors = formula_texts(entry, "f");
@@ -179,8 +189,7 @@ FormulaIntegrand formula_at(const NamedEntry& entry, const SweepPoint& point) {
                           .tags = entry.texts("tags"),
                           .integrand = compile_integrand(entry, factors, layout)};
   result.integrand.id = result.id;
-  if (entry.has("exact"))
-    result.integrand.reference = Reference{finite_constant(entry, "exact", layout.constants())};
+  result.integrand.reference = stated_reference(entry, layout.constants());
   if (entry.has("bias_tolerance")) result.integrand.bias_tolerance = entry.number("bias_tolerance", 0, 1);
 
   Value::Object resolved{{"name", result.id}, {"label", result.label}, {"dimension", layout.dimension()}};
@@ -205,8 +214,8 @@ bool is_formula_entry(const Value& entry) {
 
 std::vector<FormulaIntegrand> read_formula_integrands(const Value& entry) {
   const formula::NamedEntry named("integrand", entry,
-                                  {"label", "f", "domain", "dimension", "parameters", "exact", "techniques",
-                                   "controls", "tags", "bias_tolerance"});
+                                  {"label", "f", "domain", "dimension", "parameters", "exact", "exact_error",
+                                   "techniques", "controls", "tags", "bias_tolerance"});
   const std::vector<formula::SweepPoint> points = formula::sweep_of(named);
   std::vector<FormulaIntegrand> integrands;
   integrands.reserve(points.size());

@@ -81,7 +81,7 @@ TEST(FormulaIntegrands, UnboundedAxesHaveADefaultMap) {
   EXPECT_NEAR(contribution_at(flat, "", {0.75, 0.75, 0.25, 0.5}), 2 * formula_pi * 16 * 16 * 2, 1e-10);
 }
 
-TEST(FormulaIntegrands, CoverageIsFoundByProbing) {
+TEST(FormulaIntegrands, CoverageIsFoundByTrying) {
   const Stage halves = formula_from(R"j("domain": [0, 1], "f": "x1 < 0.9001", "techniques": [
       {"name": "left", "pdf": "2 * (x1 < 0.5)", "sample": "u1 / 2"}, {"name": "right", "pdf": "x1 > 0.5"},
       {"name": "nearly", "pdf": "x1 < 0.899"}, {"name": "just", "pdf": "x1 < 0.9001"}])j")

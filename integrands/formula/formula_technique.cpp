@@ -4,16 +4,17 @@
 #include <cmath>
 #include <limits>
 
+#include "varbench/integrands/formula/compiled_formula.hpp"
 #include "varbench/integrands/formula/entry_values.hpp"
-#include "varbench/integrands/formula/program.hpp"
-#include "varbench/integrands/formula/tabulated_pdf.hpp"
+#include "varbench/integrands/search/tabulated_pdf.hpp"
 
 namespace varbench::formula {
 namespace {
 
-class ProgramWarp final : public Warp {
+class FormulaWarp final : public Warp {
  public:
-  ProgramWarp(Program sample, Program pdf) : sample_(std::move(sample)), pdf_(std::move(pdf)) {}
+  FormulaWarp(CompiledFormula sample, CompiledFormula pdf)
+      : sample_(std::move(sample)), pdf_(std::move(pdf)) {}
 
   void sample(int count, ConstColumns state, ConstColumns u, Columns x, double* pdf) const override {
     sample_.run(count, state, u, pdf, x);
@@ -24,8 +25,8 @@ class ProgramWarp final : public Warp {
   }
 
  private:
-  Program sample_;
-  Program pdf_;
+  CompiledFormula sample_;
+  CompiledFormula pdf_;
 };
 
 /// Calls `action(text, axis)` for each coordinate that the technique draws.
@@ -57,7 +58,7 @@ void require_tabulable(const NamedEntry& entry, const Mentions& pdf, const Stage
 }
 
 /// Writes the point and its pdf, which is 0 outside the domain.
-Program sampling_program(const TechniqueSource& source, const StageLayout& layout) {
+CompiledFormula compiled_sampling(const TechniqueSource& source, const StageLayout& layout) {
   Graph graph;
   const std::vector<int>& axes = layout.own_axes(source.stage);
   std::vector<NodeId> point;
@@ -144,11 +145,11 @@ CompiledTechnique compile_technique(const TechniqueSource& source, const StageLa
   const NodeId pdf =
       at_place("pdf", [&] { return parse(source.pdf, layout.scope(source.stage, graph), graph); });
   if (source.sample.empty()) return {tabulated_pdf(source.name, graph, pdf, layout.domain(source.stage))};
-  Program sample = sampling_program(source, layout);
+  CompiledFormula sample = compiled_sampling(source, layout);
   const double cost = sample.cost();
   return {{.name = source.name,
            .uniforms = static_cast<int>(source.uniforms.size()),
-           .warp = std::make_shared<ProgramWarp>(std::move(sample), Program(graph, pdf))},
+           .warp = std::make_shared<FormulaWarp>(std::move(sample), CompiledFormula(graph, pdf))},
           cost};
 }
 

@@ -3,9 +3,9 @@
 #include <string>
 
 #include "varbench/core/text/json.hpp"
+#include "varbench/integrands/formula/compiled_formula.hpp"
 #include "varbench/integrands/formula/formula_integrand.hpp"
 #include "varbench/integrands/formula/parser.hpp"
-#include "varbench/integrands/formula/program.hpp"
 
 namespace varbench {
 
@@ -20,7 +20,7 @@ inline Scope scope_of_inputs(int dimension, Graph& graph) {
   return {.dimension = dimension, .x = [&graph](int axis) { return graph.input({.column = axis}); }};
 }
 
-inline Program compiled(std::string_view text, int dimension) {
+inline CompiledFormula compiled(std::string_view text, int dimension) {
   Graph graph;
   const NodeId root = parse(text, scope_of_inputs(dimension, graph), graph);
   return {graph, root};

@@ -11,14 +11,14 @@
 
 namespace varbench::formula {
 
-/// The most distinct operations in one program, once its sums and products are written out.
+/// The most distinct operations in one compiled formula, once its sums and products are written out.
 inline constexpr int max_graph_nodes = 500'000;
 
 /// A node's place in its graph. Operands always come before the nodes that use them.
 using NodeId = int;
 using NodeIds = std::array<NodeId, max_arity>;
 
-/// A column that a program reads.
+/// A column that a compiled formula reads.
 struct Input {
   bool from_state = false;
   int column = 0;

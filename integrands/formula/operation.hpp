@@ -10,7 +10,8 @@ namespace varbench::formula {
 
 using Arguments = std::array<double, max_arity>;
 
-/// One step of a program. A NaN argument gives NaN, except where `choose` or `keep_inside` discards it.
+/// One step of a compiled formula. A NaN argument gives NaN, except where `choose` or `keep_inside` discards
+/// it.
 struct Operation {
   std::string_view name;
   int arity = 0;

@@ -2,8 +2,8 @@
 #include <cstdint>
 
 #include "varbench/core/error.hpp"
+#include "varbench/integrands/formula/compiled_formula.hpp"
 #include "varbench/integrands/formula/parser.hpp"
-#include "varbench/integrands/formula/program.hpp"
 
 // Any text is either refused with an InputError, or compiles and runs.
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -22,7 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                .u = [&](int axis) { return graph.input({true, axis % dimension}); }};
     const formula::NodeId root = parse({reinterpret_cast<const char*>(data), size}, scope, graph);
     Column values;
-    formula::Program(graph, root).run(count, points, points, values);
+    formula::CompiledFormula(graph, root).run(count, points, points, values);
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
   }
   return 0;

@@ -121,7 +121,7 @@ TEST(FormulaSyntax, RefusesWhatIsPastItsLimits) {
   refuses("sum(i, 1, 1e9, sin(i * x1))", "steps");
 }
 
-TEST(FormulaProgram, NaNSurvivesUnlessItsBranchIsNotTaken) {
+TEST(CompiledFormulas, NaNSurvivesUnlessItsBranchIsNotTaken) {
   for (const char* text : {"min(x1, 1)", "min(1, x1)", "max(x1, 1)", "max(1, x1)", "x1 < 1", "x1 >= 1",
                            "x1 == 1", "x1 != 1", "if(x1, 1, 2)", "if(x1 > 0, 1, 1)", "0 * x1", "x1^0", "1^x1",
                            "sign(x1)", "x1 || 1", "!x1", "hypot(x1, inf)", "x1 - x1", "if(0/0, 1, 2)"}) {
@@ -132,7 +132,7 @@ TEST(FormulaProgram, NaNSurvivesUnlessItsBranchIsNotTaken) {
   EXPECT_EQ(value_at("x1 > 0 && log(x1) < 1", {-1}), 0);
 }
 
-TEST(FormulaProgram, FoldsSharesAndJoinsSteps) {
+TEST(CompiledFormulas, FoldsSharesAndJoinsSteps) {
   // A sine costs 12, a division or an exponential 8, and every other step here 1.
   EXPECT_EQ(compiled("x1 * (2 * sin(pi / 3) + 1)", 1).cost(), 1);
   EXPECT_EQ(compiled("sin(x1 + x2) / sin(x2 + x1)", 2).cost(), 1 + 12 + 8);
@@ -144,14 +144,14 @@ TEST(FormulaProgram, FoldsSharesAndJoinsSteps) {
   EXPECT_EQ(value_at("floor(floor(x1)^2 / 49)", {7.5}), 1);
 }
 
-TEST(FormulaProgram, ThreadsShareOneProgram) {
-  const Program program = compiled("sqrt(x1 + 1) * sqrt(x1 + 1) * (x1 + 2) / (x1 + 1)", 1);
+TEST(CompiledFormulas, ThreadsShareOne) {
+  const CompiledFormula formula = compiled("sqrt(x1 + 1) * sqrt(x1 + 1) * (x1 + 2) / (x1 + 1)", 1);
   const auto count_mistakes = [&](double x, int& mistakes) {
     Block point(1);
     std::fill_n(point[0], block_size, x);
     Column value;
     for (int round = 0; round < 20'000; ++round) {
-      program.run(block_size, {}, point, value);
+      formula.run(block_size, {}, point, value);
       mistakes += value[round % block_size] != x + 2 ? 1 : 0;
     }
   };
@@ -207,7 +207,7 @@ std::vector<double> awkward_numbers() {
   return numbers;
 }
 
-// `fold` is <cmath>, and a program takes the vector path.
+// `fold` is <cmath>, and a compiled formula takes the vector path.
 TEST(FormulaFunctions, AgreeWithTheStandardLibraryEverywhere) {
   std::vector<Operation> operations(functions().begin(), functions().end());
   operations.push_back(op::power);
@@ -228,13 +228,13 @@ TEST(FormulaFunctions, AgreeWithTheStandardLibraryEverywhere) {
     const double tolerance = operation.name == "^" ? 3e-13 : 1e-14;
     Graph graph;
     const NodeId root = graph.apply(operation, {graph.input({.column = 0}), graph.input({.column = 1})});
-    const Program program(graph, root);
+    const CompiledFormula formula(graph, root);
     int reported = 0;
     for (std::size_t first = 0; first < cases.size(); first += block_size) {
       for (int i = 0; i < block_size; ++i) {
         for (int k = 0; k < 2; ++k) columns[k][i] = cases[first + i][k];
       }
-      program.run(block_size, {}, columns, columns[2]);
+      formula.run(block_size, {}, columns, columns[2]);
       for (int i = 0; i < block_size && reported < 3; ++i) {
         const double expected = operation.fold(cases[first + i]);
         const bool same_sign = std::isnan(expected) || std::signbit(columns[2][i]) == std::signbit(expected);
@@ -252,7 +252,7 @@ TEST(FormulaFunctions, AgreeWithTheStandardLibraryEverywhere) {
 TEST(FormulaFunctions, ModIsExactAndHasTheSignOfItsDivisor) {
   std::vector<double> numbers = awkward_numbers();
   for (int k = 1; k < 100; k += 7) numbers.insert(numbers.end(), {k / 10.0, -k / 10.0});
-  const Program program = compiled("mod(x1, x2)", 2);
+  const CompiledFormula formula = compiled("mod(x1, x2)", 2);
   Block x(2);
   for (const double a : numbers) {
     for (const double b : numbers) {
@@ -261,7 +261,7 @@ TEST(FormulaFunctions, ModIsExactAndHasTheSignOfItsDivisor) {
       x[0][0] = a;
       x[1][0] = b;
       Column value;
-      program.run(1, {}, x, value);
+      formula.run(1, {}, x, value);
       ASSERT_PRED3(agree, value[0], expected, 0) << a << " " << b;
       ASSERT_TRUE(std::isnan(expected) || std::signbit(value[0]) == std::signbit(b)) << a << " " << b;
     }
@@ -270,15 +270,15 @@ TEST(FormulaFunctions, ModIsExactAndHasTheSignOfItsDivisor) {
 }
 
 TEST(FormulaFunctions, PaddingDoesNotChangeAResult) {
-  const Program program = compiled("sin(x1) + tan(x1)", 1);
+  const CompiledFormula formula = compiled("sin(x1) + tan(x1)", 1);
   Block point(1);
   Column calm;
   Column wild;
   for (int step = 0; step < 1000; ++step) {
     std::fill_n(point[0], block_padding, step * 0.01);
-    program.run(1, {}, point, calm);
+    formula.run(1, {}, point, calm);
     std::fill_n(point[0] + 1, block_padding - 1, 9999.0);
-    program.run(1, {}, point, wild);
+    formula.run(1, {}, point, wild);
     ASSERT_EQ(calm[0], wild[0]) << point[0][0];
   }
 }

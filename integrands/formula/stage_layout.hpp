@@ -37,7 +37,7 @@ class StageLayout {
   StageLayout(std::vector<Bounds> bounds, std::span<const std::set<int>> mentioned_by_stage,
               Parameters parameters = {});
 
-  /// Has the state carry these coordinates as far as the stage. Call it before building any program.
+  /// Has the state carry these coordinates as far as the stage. Call it before building any compiled formula.
   void carry(const std::set<int>& axes, int stage);
 
   /// The same axes in a single stage.
@@ -54,7 +54,7 @@ class StageLayout {
 
   /// The names that every formula of the integrand can use.
   Scope constants() const { return {.dimension = dimension(), .parameters = parameters_}; }
-  /// The names that a stage's programs can read from their state and their point.
+  /// The names that a stage's formulas can read from their state and their point.
   Scope scope(int stage, Graph& graph) const;
 
  private:

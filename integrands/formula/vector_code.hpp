@@ -8,7 +8,8 @@
 
 namespace varbench::formula {
 
-/// A program's steps as instructions, all of which run on one tile of points before the next tile starts.
+/// A compiled formula's steps as instructions, all of which run on one tile of points before the next tile
+/// starts.
 class VectorCode {
  public:
   VectorCode() = default;

@@ -77,7 +77,7 @@ TEST(VectorCode, GivesEachPointTheValuesOfItsStepsAtAnyCount) {
     const std::array more{tangle.nodes[outputs[1]], tangle.nodes[outputs[2]]};
     const int count = 1 + seed * 37 % block_size;
     Block results(3);
-    Program(tangle.graph, tangle.nodes[outputs[0]], more)
+    CompiledFormula(tangle.graph, tangle.nodes[outputs[0]], more)
         .run(count, state, point, results[0], results.first(3).slice(1, 2));
     for (int k = 0; k < results.size(); ++k) {
       for (int i = 0; i < count; ++i) ASSERT_EQ(results[k][i], tangle.values[outputs[k]][i]) << seed;
@@ -90,12 +90,12 @@ TEST(VectorCode, ARareArgumentChangesNoOtherPointOfItsTile) {
        {std::pair("exp(x1)", -705.0), std::pair("log(x1)", 1e-310), std::pair("sin(x1)", 1e9),
         std::pair("cos(x1)", 1e9), std::pair("normal_quantile(x1)", 1e-9), std::pair("x1^1.7", 1e-30),
         std::pair("0.3^x1", 2.0), std::pair("log(exp(x1))", 1e3)}) {
-    const Program program = compiled(text, 1);
+    const CompiledFormula formula = compiled(text, 1);
     for (int place = 0; place < block_size; place += 5) {
       Block x(1);
       for (int i = 0; i < block_size; ++i) x[0][i] = i == place ? rare : (i + 1.0) / (block_size + 1);
       Column values;
-      program.run(block_size, {}, x, values);
+      formula.run(block_size, {}, x, values);
       for (int i = 0; i < block_size; i += 5) ASSERT_DOUBLE_EQ(values[i], value_at(text, {x[0][i]})) << text;
     }
   }

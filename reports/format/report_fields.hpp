@@ -43,6 +43,11 @@ void for_each_field(Record& record, Field field) {
     field("no_scale", record.no_scale);
     field("varied", record.varied);
     field("repeats", record.repeats);
+  } else if constexpr (std::same_as<Type, Evaluations>) {
+    field("asked", record.asked);
+    field("checks", record.checks);
+    field("picture", record.picture);
+    field("reference", record.reference);
   } else if constexpr (std::same_as<Type, PythonCode>) {
     field("traced", record.traced);
     field("reason", record.reason);
@@ -200,6 +205,7 @@ void for_each_field(Record& record, Field field) {
       field("tags", record.tags);
       field("dimension", record.dimension);
       field("picture", record.picture);
+      field("evaluations", record.evaluations);
     }
   }
 }

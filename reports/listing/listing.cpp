@@ -75,8 +75,10 @@ Value integrand_facts(const Value& entry, const Registries& registries) {
   if (std::ssize(choices) > integrand.channel.count) {
     throw InputError("{} is a sweep; give one value for each option", to_text(entry));
   }
-  const std::optional<Reference> reference =
-      integrand.f_is_whole() ? find_reference(integrand) : integrand.reference;
+  // No run sets the proportion here, so costly code is not called.
+  const std::optional<Reference> reference = integrand.is_costly || !integrand.f_is_whole()
+                                                 ? integrand.reference
+                                                 : find_reference(integrand).reference;
   Value::List controls;
   controls.reserve(integrand.controls.size());
   for (const Control& control : integrand.controls) controls.emplace_back(control.name);

@@ -5,16 +5,17 @@
 namespace varbench {
 namespace {
 
-std::optional<std::string> answer_fault(const Integrand& integrand, const Technique& technique) try {
-  return fault_of_answers(integrand, technique, Key().child("answer check"));
+std::optional<std::string> answer_fault(const Integrand& integrand, const Technique& technique,
+                                        double evaluations) try {
+  return fault_of_answers(integrand, technique, Key().child("answer check"), evaluations);
 } catch (...) {
   return {};  // A user's function threw, which is for its cells to report.
 }
 
 }  // namespace
 
-std::vector<TechniqueFault> with_answer_faults(std::vector<TechniqueFault> faults,
-                                               const Integrand& integrand) {
+std::vector<TechniqueFault> with_answer_faults(std::vector<TechniqueFault> faults, const Integrand& integrand,
+                                               double evaluations) {
   if (integrand.stages.size() != 1) return faults;
   const Stage& stage = integrand.stages.front();
   for (auto& [name, warning] : faults) {
@@ -22,7 +23,7 @@ std::vector<TechniqueFault> with_answer_faults(std::vector<TechniqueFault> fault
       warning.message += ", times the chance of picking no delta lobe";
   }
   for (const Technique& technique : stage.techniques) {
-    const std::optional<std::string> fault = answer_fault(integrand, technique);
+    const std::optional<std::string> fault = answer_fault(integrand, technique, evaluations);
     if (!fault) continue;
     faults.push_back(
         {technique.name, {wrong_pdf_code, fmt::format("technique '{:.80}': {}", technique.name, *fault)}});

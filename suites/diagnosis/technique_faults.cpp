@@ -29,13 +29,15 @@ std::optional<std::string> confirmed_fault(const Stage& stage, const Technique& 
 }
 
 std::optional<std::string> fault_of_technique(const Integrand& integrand, std::size_t index,
-                                              const Technique& technique) try {
+                                              const Technique& technique, double evaluations) try {
   const Stage& stage = integrand.stages[index];
   const int states = integrand.state_size(index) > 0 ? states_checked : 1;
   const double cost = stage.cost + 8.0 * stage.domain.dimension();
   TechniqueCheckSettings settings{
-      .samples =
-          static_cast<int>(std::clamp<double>(technique_check_budget / cost, 1 << 12, 1 << 17)) / states};
+      .samples = static_cast<int>(std::clamp<double>(std::min(technique_check_budget / cost, 2 * evaluations),
+                                                     1 << 12, 1 << 17)) /
+                 states,
+      .evaluations = evaluations / (2 * states)};
   settings.tolerance = std::clamp(integrand.bias_tolerance.value_or(0), settings.tolerance, 0.01);
   for (int turn = 0; turn < states; ++turn) {
     const Key key = Key().child("technique check").child(turn);
@@ -50,11 +52,12 @@ std::optional<std::string> fault_of_technique(const Integrand& integrand, std::s
 
 }  // namespace
 
-std::vector<TechniqueFault> find_technique_faults(const Integrand& integrand) {
+std::vector<TechniqueFault> find_technique_faults(const Integrand& integrand, double evaluations) {
   std::vector<TechniqueFault> faults;
   for (std::size_t stage = 0; stage < integrand.stages.size(); ++stage) {
     for (const Technique& technique : integrand.stages[stage].techniques) {
-      const auto fault = technique.tested ? std::nullopt : fault_of_technique(integrand, stage, technique);
+      const auto fault =
+          technique.tested ? std::nullopt : fault_of_technique(integrand, stage, technique, evaluations);
       if (!fault) continue;
       const std::string where = integrand.is_staged() ? fmt::format(" of stage {}", stage + 1) : "";
       const std::string message =

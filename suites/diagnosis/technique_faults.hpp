@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,8 @@ struct TechniqueFault {
 };
 
 /// Checks the declared techniques that are not marked as tested. The keys are fixed, so every run finds the
-/// same.
-std::vector<TechniqueFault> find_technique_faults(const Integrand& integrand);
+/// same. Each technique may take this many `evaluations` of f, and is sampled in proportion.
+std::vector<TechniqueFault> find_technique_faults(const Integrand& integrand, double evaluations = HUGE_VAL);
 
 std::vector<Warning> warnings_of_faults_used(const std::vector<TechniqueFault>& faults,
                                              const TechniquesUsed& used);

@@ -6,8 +6,7 @@
 #include <set>
 
 #include "varbench/core/parallel.hpp"
-#include "varbench/suites/diagnosis/answer_faults.hpp"
-#include "varbench/suites/references/reference_value.hpp"
+#include "varbench/suites/references/examination.hpp"
 #include "varbench/suites/sources/programs/program_command.hpp"
 
 namespace varbench {
@@ -87,6 +86,9 @@ class Crossing {
       }
       for (const PlacedChoice& sampler : *entry.settings.samplers) add(samplers_.at(sampler.id));
     }
+    double asked = 0;
+    for (const Cell& cell : cells) asked += cell.evaluations();
+    for (Cell& cell : cells) cell.of_integrand.asked = asked;
     return cells;
   }
 
@@ -147,29 +149,10 @@ void refuse_unknown_parts(const std::vector<Cell>& cells) {
   }
 }
 
-/// A material is often black in one channel, or unsound at one end of a sweep, where no reference can be had.
-/// That must not stop the run, whose cells can still name a fault.
-bool may_lack_reference(const Integrand& integrand) {
-  return integrand.channel.count > 1 ||
-         std::ranges::any_of(integrand.stages.front().techniques,
-                             [](const Technique& technique) { return technique.warp->gives_weights(); });
-}
-
-/// Gives the cells a copy of their integrand that has its reference. The estimators are made again too, as
-/// they refer to the integrand and may have read its value.
-void add_reference(std::span<Cell> cells, const Registries& registries) {
-  const SuiteIntegrand& entry = *cells.front().entry;
-  const auto draft = cells.front().integrand;
-  const auto integrand = make_part<Integrand>(entry.choice, [&] {
-    auto made = std::make_shared<Integrand>(*draft->made);
-    try {
-      made->reference = find_reference(*made);
-    } catch (const InputError& error) {
-      if (!may_lack_reference(*made)) throw;
-      for (Cell& cell : cells) cell.warnings.push_back({"no-reference", error.what()});
-    }
-    return made;
-  });
+/// Gives the cells the examined copy of their integrand. The estimators are made again too, as they refer to
+/// the integrand and may have read its value.
+void replace_integrand(std::span<Cell> cells, const std::shared_ptr<const Part<Integrand>>& integrand,
+                       const Registries& registries) {
   const std::vector<std::span<Cell>> runs = runs_with_one(cells, &Cell::estimator);
   for_each_in_parallel(runs.size(), [&](std::size_t i, int /*worker*/) {
     const auto estimator = estimator_part(runs[i].front().estimator->choice, *integrand, registries);
@@ -181,13 +164,19 @@ void add_reference(std::span<Cell> cells, const Registries& registries) {
   });
 }
 
-/// Calls `body` in parallel on the cells of each integrand that could be made.
-void for_each_integrand(std::span<Cell> cells,
-                        const std::function<void(std::span<Cell>, const Integrand&)>& body) {
-  const std::vector<std::span<Cell>> runs = runs_with_one(cells, &Cell::entry);
-  for_each_in_parallel(runs.size(), [&](std::size_t i, int /*worker*/) {
-    if (const auto integrand = runs[i].front().integrand->made) body(runs[i], *integrand);
+void examine_integrand(std::span<Cell> cells, const Registries& registries) {
+  Examination found{.taken = cells.front().of_integrand};
+  const auto integrand = make_part<Integrand>(cells.front().entry->choice, [&] {
+    found = examine(*cells.front().integrand->made, allowance_of(cells.front()));
+    return found.integrand ? found.integrand : cells.front().integrand->made;
   });
+  if (integrand->made != cells.front().integrand->made) replace_integrand(cells, integrand, registries);
+  for (Cell& cell : cells) {
+    if (cell.estimator->made)
+      cell.warnings = warnings_of_faults_used(found.faults, cell.estimator->made->techniques());
+    cell.of_integrand = found.taken;
+    if (found.no_reference) cell.warnings.push_back({"no-reference", *found.no_reference});
+  }
 }
 
 }  // namespace
@@ -211,21 +200,10 @@ Matrix cross(const Suite& suite, const Registries& registries) {
   return {.cells = std::move(cells), .cells_in_suite = applicable};
 }
 
-void find_references(std::span<Cell> cells, const Registries& registries) {
-  for_each_integrand(cells, [&](std::span<Cell> own, const Integrand& integrand) {
-    if (integrand.f_is_whole() && needs_computing(integrand.reference)) add_reference(own, registries);
-  });
-}
-
-void check_techniques(std::span<Cell> cells) {
-  for_each_integrand(cells, [](std::span<Cell> own, const Integrand& integrand) {
-    const std::vector<TechniqueFault> faults =
-        with_answer_faults(find_technique_faults(integrand), integrand);
-    for (Cell& cell : own) {
-      if (!cell.estimator->made) continue;
-      const std::vector<Warning> found = warnings_of_faults_used(faults, cell.estimator->made->techniques());
-      cell.warnings.insert(cell.warnings.begin(), found.begin(), found.end());
-    }
+void examine_integrands(std::span<Cell> cells, const Registries& registries) {
+  const std::vector<std::span<Cell>> runs = runs_with_one(cells, &Cell::entry);
+  for_each_in_parallel(runs.size(), [&](std::size_t i, int /*worker*/) {
+    if (runs[i].front().integrand->made) examine_integrand(runs[i], registries);
   });
 }
 

@@ -8,6 +8,7 @@
 
 #include "varbench/core/parallel.hpp"
 #include "varbench/core/text/rounded.hpp"
+#include "varbench/suites/references/allowance.hpp"
 
 namespace varbench {
 namespace {
@@ -22,7 +23,7 @@ std::optional<double> to_four_digits(double value) {
 
 std::vector<Picture::Axis> picture_axes(const Stage& stage) {
   const Domain& domain = stage.domain;
-  const int points = domain.dimension() == 1 ? 256 : 64;
+  const int points = picture_side(domain.dimension());
   if (!domain.is_box()) {
     const double lowest = domain.shape == Domain::Shape::sphere ? 180 : 90;
     return {{"azimuth (degrees)", 0, 360, points}, {"angle from z (degrees)", 0, lowest, points}};
@@ -67,11 +68,7 @@ Described described(const Choice& choice) {
   return {choice.id, choice.label, choice.use, std::move(options)};
 }
 
-bool has_picture(const Integrand& integrand) {
-  return integrand.stages.size() == 1 && integrand.dimension() <= 2;
-}
-
-/// Tabulates f and the declared techniques' pdfs on a grid. The integrand must pass `has_picture`.
+/// Tabulates f and the declared techniques' pdfs on a grid.
 std::optional<Picture> picture_of(const Integrand& integrand) try {
   const Stage& stage = integrand.stages.front();
   Picture picture{.axes = picture_axes(stage), .layers = {{"f"}}};
@@ -114,11 +111,13 @@ void describe_parts(const Matrix& matrix, Results& results) {
     const SuiteIntegrand& entry = *cell.entry;
     if (!results.integrands.empty() && results.integrands.back().id == entry.choice.id) continue;
     const Integrand* integrand = cell.integrand->made.get();
-    if (integrand != nullptr && has_picture(*integrand) && pictured.size() < max_pictures) {
+    if (integrand != nullptr && allowance_of(cell).picture > 0 && pictured.size() < max_pictures) {
       pictured.emplace_back(results.integrands.size(), integrand);
     }
     results.integrands.push_back({described(entry.choice), entry.summary, entry.formula, entry.tags,
                                   integrand != nullptr ? integrand->dimension() : 0});
+    if (integrand != nullptr && integrand->is_costly)
+      results.integrands.back().evaluations = cell.of_integrand;
   }
   for_each_in_parallel(pictured.size(), [&](std::size_t i, int /*worker*/) {
     results.integrands[pictured[i].first].picture = picture_of(*pictured[i].second);

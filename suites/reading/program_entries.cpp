@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 
 #include "varbench/integrands/formula/parser.hpp"
@@ -66,6 +67,7 @@ ProgramEntry read_program(const Value& entry, const std::string& place, const st
                        {"command", ""},
                        {"exact", ""},
                        {"layer", ""},
+                       {"exact_error", ""},
                        {"expected_bias", "", false},
                        {"timeout", "", usual_timeout_seconds},
                        {"samples", ""},
@@ -83,6 +85,11 @@ ProgramEntry read_program(const Value& entry, const std::string& place, const st
   if (given.has("layer") && !program.mentions("{output}"))
     given.reject("layer", "it is for an OpenEXR file; put {output} in the command, or leave it out");
   if (!program.exact.file.empty()) program.exact.layer = program.layer;
+  if (given.has("exact_error")) {
+    if (program.exact.numbers.size() != 1)
+      given.reject("exact_error", "give it with an `exact` that is one number");
+    program.exact.error = given.number("exact_error", 0, std::numeric_limits<double>::max());
+  }
   const std::string integrand = program_name(given, "integrand");
   program.cell_id = fmt::format("{}/{}/own-points", integrand, program.name);
 

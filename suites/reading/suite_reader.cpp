@@ -8,6 +8,7 @@
 #include "varbench/integrands/formula/formula_integrand.hpp"
 #include "varbench/suites/matrix/selection.hpp"
 #include "varbench/suites/reading/program_entries.hpp"
+#include "varbench/suites/references/allowance.hpp"
 #include "varbench/suites/sources/programs/program_command.hpp"
 #include "varbench/suites/suite.hpp"
 
@@ -15,11 +16,12 @@ namespace varbench {
 namespace {
 
 /// The keys of `Settings`, which may stand at the top or in an integrand's entry.
-constexpr std::array setting_keys = {"samples", "replicates", "bias_tolerance", "estimators", "samplers"};
+constexpr std::array setting_keys = {"samples",   "replicates", "bias_tolerance",
+                                     "reference", "estimators", "samplers"};
 
 constexpr std::string_view suite_defaults = R"({
   "description": null, "seed": 1, "samples": [64, 256, 1024, 4096], "replicates": null,
-  "target_errors": [1e-2, 1e-3, 1e-4], "probes": null, "bias_tolerance": 1e-13, "directory": ".",
+  "target_errors": [1e-2, 1e-3, 1e-4], "probes": null, "bias_tolerance": 1e-13, "directory": ".", "reference": null,
   "integrands": null, "programs": null,
   "estimators": ["plain", "importance", {"use": "mis", "heuristic": ["balance", "power"]}],
   "samplers": ["independent", "jittered", "sobol"]
@@ -54,6 +56,7 @@ Value resolved_setting(const Settings& settings, std::string_view key) {
   if (key == "samples") return Value::List(settings.samples.begin(), settings.samples.end());
   if (key == "replicates") return settings.replicates;
   if (key == "bias_tolerance") return settings.bias_tolerance;
+  if (key == "reference") return settings.reference;
   return resolved_list(key == "estimators" ? *settings.estimators : *settings.samplers);
 }
 
@@ -91,7 +94,10 @@ class SuiteReader {
                           Value::List(suite_.target_errors.begin(), suite_.target_errors.end()));
     if (top.has("probes")) resolved.emplace_back("probes", suite_.probes);
     if (names_files_) resolved.emplace_back("directory", directory_.string());
-    for (const char* key : setting_keys) resolved.emplace_back(key, resolved_setting(shared, key));
+    for (const char* key : setting_keys) {
+      if (Value value = resolved_setting(shared, key); !value.is_null())
+        resolved.emplace_back(key, std::move(value));
+    }
     if (!entries.empty()) resolved.emplace_back("integrands", std::move(resolved_integrands_));
     if (!programs.empty()) resolved.emplace_back("programs", std::move(programs));
     suite_.resolved = std::move(resolved);
@@ -121,6 +127,7 @@ class SuiteReader {
 
   Settings read_settings(const Options& given, const std::string& prefix, const Settings& shared) {
     Settings settings = read_numbers(given, shared);
+    if (given.has("reference")) settings.reference = read_reference_setting(given);
     if (given.has("estimators")) settings.estimators = read_choices(given, prefix, registries_.estimators);
     if (given.has("samplers")) settings.samplers = read_choices(given, prefix, registries_.samplers);
     return settings;

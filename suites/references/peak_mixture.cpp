@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <exception>
 
-#include "varbench/core/lanes.hpp"
-#include "varbench/integrands/checking/probe.hpp"
+#include "varbench/integrands/checking/trial_points.hpp"
 #include "varbench/integrands/techniques/cube_function.hpp"
 
 namespace varbench {
 namespace {
 
 constexpr double peak_pdf_ratio = 256;
-constexpr int peak_pilot_points = 1 << 14;
 
 /// Parts the domain among techniques: a point belongs to the first whose pdf peaks there, or else to the base
 /// technique, which stands last. The last uniform picks a technique, whose sample counts only in its own
@@ -98,42 +96,9 @@ std::shared_ptr<PeakMixture> mix_into_base(Stage& stage, std::vector<const Techn
   return mixture;
 }
 
-/// Draws with one technique, and gives as the pdf what f must be divided by to leave that technique's share.
-class ShareWarp final : public Warp {
- public:
-  ShareWarp(std::span<const Technique> techniques, std::size_t own) : techniques_(techniques), own_(own) {}
-
-  void sample(int count, ConstColumns state, ConstColumns u, Columns x, double* pdf) const override {
-    techniques_[own_].warp->sample(count, state, u, x, pdf);
-    divide_by_share(count, x, pdf);
-  }
-
-  void pdf(int count, ConstColumns state, ConstColumns x, double* pdf) const override {
-    techniques_[own_].warp->pdf(count, state, x, pdf);
-    divide_by_share(count, x, pdf);
-  }
-
- private:
-  void divide_by_share(int count, ConstColumns x, double* pdf) const {
-    Column others;
-    Column other;
-    for (std::size_t k = 0; k < techniques_.size(); ++k) {
-      if (k == own_) continue;
-      techniques_[k].warp->pdf(count, {}, x, other);
-      for_lanes(count, [&](int i) {
-        store(&others[i], load(&others[i]) + square(load(&other[i]) / load(pdf + i)));
-      });
-    }
-    for (int i = 0; i < count; ++i) pdf[i] = pdf[i] > 0 ? pdf[i] * (1 + others[i]) : 0;
-  }
-
-  std::span<const Technique> techniques_;
-  std::size_t own_;
-};
-
-void run_peak_pilot(const Integrand& integrand) {
+void run_peak_pilot(const Integrand& integrand, int points) {
   CubeFunction function(integrand);
-  probe(function.dimension(), peak_pilot_points, scattered(Key().child("peaks")), [&](ConstColumns u) {
+  for_trial_blocks(function.dimension(), points, scattered(Key().child("peaks")), [&](ConstColumns u) {
     function.evaluate(block_size, u);
     function.require_finite(block_size);
   });
@@ -141,7 +106,7 @@ void run_peak_pilot(const Integrand& integrand) {
 
 }  // namespace
 
-Integrand with_peaks_reached(const Integrand& integrand) {
+Integrand with_peaks_reached(const Integrand& integrand, int pilot_points) {
   if (integrand.technique_names().empty()) return integrand;
   Integrand mixed = integrand;
   std::vector<std::shared_ptr<PeakMixture>> mixtures;
@@ -150,7 +115,7 @@ Integrand with_peaks_reached(const Integrand& integrand) {
     mixtures.push_back(mix_into_base(mixed.stages[mixtures.size()], stage.all_techniques()));
   }
   try {
-    run_peak_pilot(mixed);
+    run_peak_pilot(mixed, pilot_points);
   } catch (const std::exception&) {
     return integrand;  // A broken technique fails its own cells, and no others.
   }
@@ -158,13 +123,6 @@ Integrand with_peaks_reached(const Integrand& integrand) {
     if (mixtures[i]) mix_into_base(mixed.stages[i], mixtures[i]->parts_used());
   }
   return mixed;
-}
-
-Integrand share_of(const Stage& stage, std::span<const Technique> techniques, std::size_t own) {
-  Integrand share{.stages = {stage}};
-  share.stages[0].base = techniques[own];
-  if (techniques.size() > 1) share.stages[0].base.warp = std::make_shared<ShareWarp>(techniques, own);
-  return share;
 }
 
 }  // namespace varbench

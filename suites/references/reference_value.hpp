@@ -1,14 +1,25 @@
 #pragma once
 
-#include "varbench/integrands/integrand.hpp"
+#include <cmath>
+#include <span>
+
+#include "varbench/suites/diagnosis/technique_faults.hpp"
 
 namespace varbench {
 
-/// Whether a reference is missing, or is 0 and lacks the integral of |f|.
+/// Whether a reference is missing, or may be 0 and lacks the integral of |f|.
 bool needs_computing(const std::optional<Reference>& given);
 
-/// The integrand's own reference, with whatever it lacks computed. The numbers depend on the integrand alone,
-/// never on a seed. An InputError says why no value can be trusted.
-Reference find_reference(const Integrand& integrand);
+struct FoundReference {
+  std::optional<Reference> reference;
+  /// If there is none, the reason and its remedy.
+  std::string obstacle = {};
+};
+
+/// The integrand's own reference, with whatever it lacks computed in at most this many `evaluations`. The
+/// numbers never depend on a seed. None rests on a technique if one of them has a wrong pdf. An easy formula
+/// gets about as many evaluations as were `asked` of it.
+FoundReference find_reference(const Integrand& integrand, double evaluations = HUGE_VAL,
+                              std::span<const TechniqueFault> wrong_pdfs = {}, double asked = HUGE_VAL);
 
 }  // namespace varbench

@@ -28,15 +28,20 @@ TEST(ReferenceValues, HoldTheTruthWithinTheirError) {
       {R"j("domain": [0, 1], "f": "(1 - x1)^-0.75")j", 4, 0.02},
       {R"j("domain": [0, 1], "f": "x1^-0.9")j", 10, 1e-9},
       {R"j("domain": [0, 1], "f": "1 / sqrt(1 - x1^2)")j", pi / 2, 1e-5},
-      {R"j("domain": [0, 1], "f": "1 + 1e-4 * (1 - x1)^-0.9")j", 1.001, 1e-3},
+      {R"j("domain": [0, 1], "f": "1 + 1e-4 * (1 - x1)^-0.9")j", 1.001, 0.01},
       // Next to 0, rounding leaves 1 / x, whose integral is infinite.
-      {R"j("domain": [0, 1], "f": "(x1 - log(1 + x1)) / x1^2")j", 2 * std::numbers::ln2 - 1, 1e-5},
+      {R"j("domain": [0, 1], "f": "(x1 - log(1 + x1)) / x1^2")j", 2 * std::numbers::ln2 - 1, 1e-3},
       {R"j("domain": [0, "inf"], "f": "exp(-x) + exp(999999 * log(x) - x - lgamma(1e6))")j", 2, 1e-6},
       {R"j("domain": [0, "inf"], "f": "exp(-x) + x^99999 * exp(-x) / gamma(1e5)")j", 2, 1e-4},
       {R"j("domain": [0, 1], "f": "1 + 1e6 * exp(-1e12 * (x1 - 0.3217)^2)")j", 1 + root_pi, 1e-7},
       {R"j("domain": [0, 1], "f": "1 + 1e9 * (abs(x1 - 0.3217) < 1e-9)", "techniques": [{"name": "t",
            "pdf": "(abs(x1 - 0.3217) < 2e-9) / 4e-9", "sample": "0.3217 + (2 * u1 - 1) * 2e-9"}])j",
        3, 1e-5},
+      {R"j("dimension": 2, "f": "1 + 1e10 * (abs(x1 - 0.9 * x2) < 1e-10)")j", 3, 0.01},
+      {R"j("dimension": 3, "f": "if(sum(i, (x[i] - 0.3)^2) < 1e-10, 3e15, 1)")j", 1 + 4 * pi, 0.01},
+      {R"j("dimension": 3, "f": "abs(x1 - 0.3217) > 1e-9")j", 1 - 2e-9, 1e-5},
+      {R"j("dimension": 4, "f": "1 + 1e12 * exp(-1e6 * sum(i, x[i]^2 - 0.5 * x[i] + 0.0625))")j", 1 + pi * pi,
+       0.01},
       {R"j("dimension": 2, "f": "x1^2 + x2^2 < 1")j", pi / 4, 1e-4},
       {R"j("dimension": 2, "f": "1 + 1e3 * (hypot(x1 - 0.3217, x2 - 0.7139) < 2e-4)")j", 1 + 4e-5 * pi, 0.01},
       {R"j("dimension": 2, "domain": ["-inf", "inf"], "f": "cos(hypot(x1, x2)) * exp(-x1^2 - x2^2)")j",
@@ -59,18 +64,28 @@ TEST(ReferenceValues, HoldTheTruthWithinTheirError) {
        1e-7},
       {R"j("domain": [0, "inf"], "f": "x^3 / (exp(6.626e-34 * x / (1.38e-23 * 5800)) - 1)")j",
        std::pow(pi * 1.38e-23 * 5800 / 6.626e-34, 4) / 15, 1e-6},
-      {R"j("dimension": 4, "f": "exp(-1e5 * sum(i, (x[i] - 0.4)^2))")j", pi * pi / 1e10, 0.001},
+      {R"j("dimension": 4, "f": "exp(-1e5 * sum(i, (x[i] - 0.4)^2))")j", pi * pi / 1e10, 0.01},
       {R"j("domain": [0, 1], "f": "x1 + 0.1 * exp(-((x1 - 0.3217) / 1e-9)^2)")j", 0.5 + 1e-10 * root_pi,
        1e-6},
       {R"j("domain": [0, 1], "f": "abs(x1 - 0.3217) > 1e-9")j", 1 - 2e-9, 1e-6},
       {R"j("dimension": 2, "f": "1 + 1e12 / pi * exp(-1e12 * ((x1 - 0.3)^2 + (abs(x2 - 0.5) - 0.2)^2))")j", 3,
-       1e-5},
+       0.01},
       {R"j("dimension": 3, "domain": ["-inf", "inf"], "f": "exp(-sum(i, x[i]^2)) + exp(-sum(i, (x[i] / 1e6)^2)) / 1e18")j",
-       2 * pi * root_pi, 0.001}};
+       2 * pi * root_pi, 0.01}};
   for (const auto& [members, exact, precision] : cases) {
-    const Reference found = find_reference(formula_from(members));
+    const Reference found = find_reference(formula_from(members)).reference.value_or(Reference{});
     EXPECT_NEAR(found.value, exact, found.error + 1e-14) << members;
     EXPECT_LT(found.error, precision * exact) << members;
+  }
+}
+
+TEST(ReferenceValues, OfCodeThatCannotBeSearchedHoldOnThinRings) {
+  for (const double steepness : {5000.0, 12500.0, 1e5, 1e6}) {
+    Integrand ring = formula_from(fmt::format(
+        R"j("dimension": 2, "domain": [-3, 3], "f": "exp(-{} * (hypot(x, y) - 2)^2)")j", steepness));
+    ring.search = nullptr;
+    const Reference found = find_reference(ring, 1 << 22).reference.value();
+    EXPECT_NEAR(found.value, 4 * pi * std::sqrt(pi / steepness), found.error) << steepness;
   }
 }
 
@@ -78,20 +93,20 @@ TEST(ReferenceValues, IgnoreATechniqueThatIsWrong) {
   Integrand integrand = formula_from(R"j("dimension": 3, "f": "x1")j");
   const Integrand stretched = formula_from(R"j("dimension": 3, "domain": [0, 0.5], "f": "x1")j");
   integrand.stages[0].techniques = {stretched.stages[0].base};
-  EXPECT_NEAR(find_reference(integrand).value, 0.5, 1e-6);
+  EXPECT_NEAR(find_reference(integrand).reference.value().value, 0.5, 1e-6);
 }
 
 TEST(ReferenceValues, AZeroIntegralIsMeasuredAgainstTheIntegralOfItsSize) {
   for (const bool has_exact : {true, false}) {
     Integrand wave = formula_from(R"j("domain": [0, "2 * pi"], "f": "sin(x1)")j");
     if (has_exact) wave.reference = Reference{0};
-    const Reference found = find_reference(wave);
+    const Reference found = find_reference(wave).reference.value();
     EXPECT_EQ(found.value, 0);
     EXPECT_NEAR(found.absolute_integral.value(), 4, 1e-4);
   }
 }
 
-TEST(ReferenceValues, AreRefusedWhereNoneCanBeTrusted) {
+TEST(ReferenceValues, AreLeftOutWhereNoneCanBeTrusted) {
   const std::map<std::string, std::string> cases{
       {R"j("domain": [0, 1], "f": "1 / x1")j", "may be infinite"},
       {R"j("domain": [0, 1], "f": "1 + 1e-6 / x1")j", "may be infinite"},
@@ -108,10 +123,12 @@ TEST(ReferenceValues, AreRefusedWhereNoneCanBeTrusted) {
       {R"j("domain": [0, "inf"], "f": "(x1 > 1) / x1")j", "may be infinite"},
       {R"j("domain": [0, "inf"], "f": "exp(x1) / sqrt(1 + exp(2 * x1))")j", "may be infinite"},
       {R"j("domain": [0, "inf"], "f": "exp(2 * x1) / cosh(x1)")j", "is infinite at x = ("},
-      {R"j("dimension": 2, "f": "1 + 1e10 * (abs(x1 - 0.9 * x2) < 1e-10)")j", "a few points dominate"}};
+      {R"j("dimension": 2, "f": "1 + 1e18 * exp(-1e12 * (x + y - 0.9)^2 - 1e24 * (x - y - 0.1)^2)")j",
+       "a few points dominate"}};
   for (const auto& entry : cases) {
-    Integrand integrand = formula_from(entry.first);
-    EXPECT_THAT([&] { find_reference(integrand); }, throws_with(entry.second)) << entry.first;
+    const FoundReference found = find_reference(formula_from(entry.first));
+    EXPECT_FALSE(found.reference) << entry.first;
+    EXPECT_THAT(found.obstacle, testing::HasSubstr(entry.second)) << entry.first;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "varbench/suites/references/survey.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -7,21 +8,24 @@
 #include "varbench/estimators/samplers/independent.hpp"
 #include "varbench/estimators/samplers/samplers.hpp"
 #include "varbench/estimators/samplers/sobol_matrices.hpp"
-#include "varbench/integrands/checking/probe.hpp"
+#include "varbench/estimators/theory/cell_rule.hpp"
+#include "varbench/integrands/search/weighted_points.hpp"
 #include "varbench/suites/statistics/moments.hpp"
+#include "varbench/suites/statistics/tails.hpp"
 
 namespace varbench {
 namespace {
 
-constexpr Count survey_replicates = 32;
-/// All replicates together match a default run's deepest look, so that a run finds nothing that we missed.
-constexpr Count most_survey_points = Count{1} << 19;
-/// The work allowed for one replicate of the survey, in the unit of Stage::cost.
-constexpr double survey_budget = 1 << 27;
+/// It matches a default run's deepest look, so that a run finds nothing that the survey missed.
+constexpr double most_evaluations = 1 << 24;
+/// The work allowed, in the unit of Stage::cost.
+constexpr double survey_budget = 0x1p32;
 /// The error bound in standard errors. Student's t exceeds it once in 50,000 surveys.
 constexpr double survey_standard_errors = 5;
-/// A part of the cube that is due this many points stays empty once in 500 million surveys.
-constexpr double survey_points_surely_seen = 20;
+/// The difference of two rules is no bound: at a kink, both may err alike.
+constexpr double quadrature_safety = 10;
+/// The relative error above which a quadrature has not converged.
+constexpr double converged_error = 1e-3;
 
 std::unique_ptr<PointSet> open_survey_points(int dimension, Count size) {
   if (dimension > max_sobol_dimension) return independent_sampler().open(dimension, size);
@@ -29,87 +33,114 @@ std::unique_ptr<PointSet> open_survey_points(int dimension, Count size) {
   return entry.make(Options(entry.name, entry.options, {}))->open(dimension, size);
 }
 
-Survey survey_by_quadrature(CubeFunction& function, Count size) {
-  Survey survey;
-  const auto evaluate = [&](int count, ConstColumns u, Columns out) {
-    std::copy_n(function.evaluate(count, u), count, out[0]);
-    survey.note(count, out[0]);
-  };
-  const double cells = size / 32.0;
-  const Quadrature quadrature = integrate_cube(
-      evaluate, {.dimension = function.dimension(),
-                 .divisions = static_cast<int>(function.dimension() == 2 ? std::sqrt(cells) : cells),
-                 .tolerance = 1e-13,
-                 .budget = 16 * std::int64_t{size}});
-  static_cast<Integral&>(survey) = quadrature.integrals.front();
-  // The difference of two rules is no bound: at a kink, both may err alike.
-  survey.error *= 10;
-  return survey;
-}
-
-/// Quadrature is far more precise, but its error knows only what its nodes saw. Sampling is the witness.
-Survey reconciled(Survey sampled, const Survey& quadrature) {
-  const double slack = 0.01 * (quadrature.highest - quadrature.lowest) + 1e-12 * quadrature.absolute;
-  const bool missed_a_peak =
-      sampled.highest > quadrature.highest + slack || sampled.lowest < quadrature.lowest - slack;
-  if (missed_a_peak || !std::isfinite(quadrature.error)) return sampled;
-  const double gap = std::abs(quadrature.value - sampled.value);
-  if (gap <= sampled.error + quadrature.error) return quadrature.error < sampled.error ? quadrature : sampled;
-  sampled.error = gap + quadrature.error;
-  return sampled;
+void note_range(Survey& survey, int count, const double* values) {
+  const auto [low, high] = std::ranges::minmax(std::span(values, count));
+  survey.lowest = std::min(survey.lowest, low);
+  survey.highest = std::max(survey.highest, high);
 }
 
 }  // namespace
 
-Count affordable_survey_points(const Integrand& integrand) {
+double affordable_evaluations(const Integrand& integrand) {
   double cost = 4.0 * integrand.dimension();
   for (const Stage& stage : integrand.stages) cost += stage.cost;
-  return std::bit_floor(
-      static_cast<Count>(std::clamp<double>(survey_budget / cost, block_size, most_survey_points)));
+  return std::min(survey_budget / cost, most_evaluations);
 }
 
-double mass_left_unseen(double height, Count size) {
-  return survey_points_surely_seen * height / (static_cast<double>(size) * survey_replicates);
+double error_of_replicates(std::span<const double> estimates, double largest_step) {
+  return survey_standard_errors * moments_of(estimates).standard_error() + events_surely_seen * largest_step;
 }
 
-// The spread of the replicates says nothing of a sliver that all of them missed, or of a singularity's tip,
-// so the error also allows for a few more of the most extreme points.
-Survey survey_by_sampling(CubeFunction& function, Count size) {
+Integral sharper_of(const Integral& a, const Integral& b) {
+  Integral best = b.error < a.error ? b : a;
+  const double gap = std::abs(a.value - b.value);
+  if (gap > a.error + b.error) best.error = gap + std::max(a.error, b.error);
+  return best;
+}
+
+Survey survey_by_sampling(const Integrand& integrand, double evaluations) {
+  CubeFunction function(integrand);
+  const Count size = std::bit_floor(
+      static_cast<Count>(std::clamp<double>(evaluations / replicates_of_points, block_padding, max_samples)));
+  const double total = static_cast<double>(size) * replicates_of_points;
   const std::unique_ptr<PointSet> points = open_survey_points(function.dimension(), size);
-  const double total = static_cast<double>(size) * survey_replicates;
-  const auto fill = [&](Count first, Columns u) { points->fill({first, block_size}, 0, u); };
+  Block u(function.dimension());
   Survey survey;
-  std::vector<double> means(survey_replicates);
-  for (Count replicate = 0; replicate < survey_replicates; ++replicate) {
+  std::vector<double> means(replicates_of_points);
+  for (int replicate = 0; replicate < replicates_of_points; ++replicate) {
     points->start(Key().child("reference").child(replicate), size);
-    probe(function.dimension(), size, fill, [&](ConstColumns u) {
-      const double* values = function.evaluate(block_size, u);
+    for_blocks(0, size, [&](Indices indices) {
+      points->fill(indices, 0, u);
+      const double* values = function.evaluate(indices.count, std::as_const(u));
       Lanes sum = 0.0;
       Lanes absolute = 0.0;
-      for_lanes(block_size, [&](int i) {
+      for_lanes(indices.count, [&](int i) {
         // Divided first, so that the sums stay in range wherever the values do.
-        const Lanes term = load(values + i) * (1.0 / block_size);
+        const Lanes term = load(values + i) * (1.0 / size);
         sum += term;
         absolute += abs(term);
       });
-      for (const double part : to_array(sum)) means[replicate] += part * (1.0 * block_size / size);
-      for (const double part : to_array(absolute)) survey.absolute += part * (block_size / total);
-      if (!std::isfinite(survey.absolute)) function.require_finite(block_size);
-      survey.note(block_size, values);
+      for (const double part : to_array(sum)) means[replicate] += part;
+      for (const double part : to_array(absolute)) survey.absolute += part / replicates_of_points;
+      if (!std::isfinite(survey.absolute)) function.require_finite(indices.count);
+      note_range(survey, indices.count, values);
     });
   }
-  const Moments moments = moments_of(means);
-  survey.value = moments.mean;
-  survey.error = survey_standard_errors * moments.standard_error() +
-                 mass_left_unseen(survey.highest - survey.lowest, size) +
-                 std::sqrt(size) * std::numeric_limits<double>::epsilon() * survey.absolute;
+  survey.value = moments_of(means).mean;
+  // Where all samples agree, f may yet be 0 on a sliver.
+  survey.error =
+      error_of_replicates(means, (std::max(survey.highest, 0.0) - std::min(survey.lowest, 0.0)) / total);
   return survey;
 }
 
-Survey full_survey(CubeFunction& function, Count size) {
-  const Survey sampled = survey_by_sampling(function, size);
-  if (function.dimension() > max_quadrature_dimension) return sampled;
-  return reconciled(sampled, survey_by_quadrature(function, size));
+Survey survey_by_quadrature(const Integrand& integrand, std::array<int, 2> divisions, double evaluations) {
+  CubeFunction function(integrand);
+  Survey survey;
+  const auto evaluate = [&](int count, ConstColumns u, Columns out) {
+    std::copy_n(function.evaluate(count, u), count, out[0]);
+    note_range(survey, count, out[0]);
+  };
+  // The start, and the last halving, which may pass the budget.
+  const double fixed = std::pow(rule_size, function.dimension()) *
+                       (divisions[0] * (function.dimension() == 2 ? divisions[1] : 1) + 2);
+  const QuadratureSettings settings{.dimension = function.dimension(),
+                                    .divisions = divisions[0],
+                                    .second_divisions = divisions[1],
+                                    .tolerance = 1e-13,
+                                    .budget = static_cast<std::int64_t>(evaluations - fixed)};
+  if (settings.budget < 0) return {{.error = HUGE_VAL}};
+  static_cast<Integral&>(survey) = integrate_cube(evaluate, settings).integrals.front();
+  return survey;
+}
+
+Integral sharpened(const Integral& sampled, const std::function<Integral(int)>& on_grid) {
+  Integral first;
+  for (int grid = 0; grid < quadrature_grids; ++grid) {
+    const Integral next = on_grid(grid);
+    if (grid == 0) first = next;
+    first.error =
+        std::max(first.error, quadrature_safety * (next.error + std::abs(next.value - first.value)));
+    if (!(first.error < converged_error * first.absolute)) return sampled;
+  }
+  return sharper_of(sampled, first);
+}
+
+Integral full_survey(const Integrand& integrand, double evaluations) {
+  const int dimension = CubeFunction(integrand).dimension();
+  if (dimension > max_quadrature_dimension) return survey_by_sampling(integrand, evaluations);
+  const auto sampling = static_cast<double>(std::bit_floor(static_cast<std::uint64_t>(evaluations / 2)));
+  const Survey sampled = survey_by_sampling(integrand, sampling);
+  const double each = (evaluations - sampling) / quadrature_grids;
+  // About a quarter goes to the start. Neighbouring numbers of divisions share almost no line.
+  const auto divisions = static_cast<int>(std::pow(each / 4, 1.0 / dimension) / rule_size);
+  return sharpened(sampled, [&](int grid) -> Integral {
+    const int own = std::max(divisions - grid, 1 + grid);
+    const Survey found = survey_by_quadrature(integrand, {own, own}, each);
+    const double slack = 0.01 * (found.highest - found.lowest) + sampled.error;
+    const bool missed_a_peak =
+        sampled.highest > found.highest + slack || sampled.lowest < found.lowest - slack;
+    return {found.value, missed_a_peak ? HUGE_VAL : found.error, found.absolute};
+  });
 }
 
 }  // namespace varbench

@@ -122,8 +122,8 @@ def main() -> None:
     ratios = []
     for name, (f, domain) in PROBLEMS.items():
         # The loops compute no reference value, so the timed runs are given it.
-        cell = plain_cell(vb.integrand("f", f, domain), 16, 2)
-        exact = {"exact": cell["exact"], "bias_tolerance": cell["exact_error"] / abs(cell["exact"])}
+        cell = plain_cell(vb.integrand("f", f, domain, reference=2**24), 16, 2)
+        exact = {"exact": cell["exact"], "exact_error": cell["exact_error"]}
         rows, columns = (loop_nanoseconds(f, domain, order) for order in "CF")
         traced, interpreted = (run_nanoseconds(f, domain, exact, trace) for trace in (True, False))
         ratios.append((rows / traced, min(rows, columns) / traced, interpreted / min(rows, columns)))

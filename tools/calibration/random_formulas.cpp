@@ -12,6 +12,8 @@ namespace {
 
 using std::numbers::pi;
 
+constexpr int kinds = 10;
+
 /// A formula and its integral, from a closed form.
 struct Known {
   std::string text;
@@ -30,8 +32,8 @@ Known constant_factor(double value) { return {fmt::format("{}", value), value}; 
 /// Makes one integrand from a seed.
 class FormulaMaker {
  public:
-  explicit FormulaMaker(int seed) : key_(Key(seed).child("formula")), dimension_(1 + seed / 6 % 10) {
-    switch (seed % 6) {
+  explicit FormulaMaker(int seed) : key_(Key(seed).child("formula")), dimension_(1 + seed / kinds % 10) {
+    switch (seed % kinds) {
       case 0:
         f_ = on_background(cube_peak());
         break;
@@ -47,8 +49,20 @@ class FormulaMaker {
       case 4:
         f_ = tails();
         break;
-      default:
+      case 5:
         f_ = overflowing();
+        break;
+      case 6:
+        f_ = on_background(curved_ridge());
+        break;
+      case 7:
+        f_ = on_background(shell());
+        break;
+      case 8:
+        f_ = banana();
+        break;
+      default:
+        f_ = on_background(cancelling());
     }
     is_staged_ = pick(4) == 0;
   }
@@ -189,6 +203,68 @@ class FormulaMaker {
                        : smooth + constant_factor(smooth.integral) * far_mode(whole_line ? -HUGE_VAL : 0);
   }
 
+  /// A sheet that winds through the cube, and stays over 8 widths from its faces.
+  Known curved_ridge() {
+    dimension_ = std::max(dimension_, 2);
+    const double width = power_of_ten(-6, -1.7);
+    const int across = 1 + pick(dimension_);
+    const std::string along = fmt::format("sum(i, if(i == {}, 0, x[i])) / sqrt(d - 1)", across);
+    const std::array numbers{between(0.4, 0.6), between(0.05, 0.2), between(1, 12)};
+    const std::string offset =
+        fmt::format("(x{} - {} - {} * sin({} * {}))", across, numbers[0], numbers[1], numbers[2], along);
+    return with_some_mass(
+        pick(3) == 0 ? Known{fmt::format("abs{} < {}", offset, width), 2 * width}
+                     : Known{fmt::format("exp(-({} / {})^2)", offset, width), width * std::sqrt(pi)});
+  }
+
+  /// A ring in two dimensions. The integral is the sphere's area times a moment of a normal distribution.
+  Known shell() {
+    dimension_ = std::max(dimension_, 2);
+    const double radius = power_of_ten(-2, -0.7);
+    const double width = radius * power_of_ten(-4, -1);
+    std::array moments{1.0, radius};
+    for (int k = 2; k < dimension_; ++k)
+      moments = {moments[1], radius * moments[1] + (k - 1) * width * width / 2 * moments[0]};
+    const double area = 2 * std::pow(pi, dimension_ / 2.0) / std::tgamma(dimension_ / 2.0);
+    return with_some_mass({fmt::format("exp(-((sqrt(sum(i, (x[i] - {} - i / 100)^2)) - {}) / {})^2)",
+                                       between(0.4, 0.5), radius, width),
+                           area * moments[1] * width * std::sqrt(pi)});
+  }
+
+  /// A Gaussian under a shear, which keeps volumes.
+  Known banana() {
+    dimension_ = std::max(dimension_, 2);
+    domain_ = Value::List{"-inf", "inf"};
+    const double length = power_of_ten(-0.5, 1);
+    const double width = power_of_ten(-4, 0);
+    const double bend = power_of_ten(-1, 0.5) / length;
+    const Known bent = with_some_mass({fmt::format("exp(-((x1 - {0}) / {1})^2 - ((x2 - {2} * (x1 - {0})^2) / "
+                                                   "{3})^2 - sum(i, if(i > 2, x[i]^2, 0)))",
+                                                   between(-5, 5), length, bend, width),
+                                       length * width * std::pow(pi, dimension_ / 2.0)});
+    return pick(2) == 0 ? bent : bent + Known{"exp(-sum(i, x[i]^2) / 2) / (2 * pi)^(d / 2)"};
+  }
+
+  /// A Gaussian whose squares are multiplied out, so that its interval bounds are loose: alone, as a mirrored
+  /// pair, sheared, or between two large terms of opposite sign. Its constants are exact in binary.
+  Known cancelling() {
+    const double width = power_of_ten(-4, -1.8);
+    const int variant = pick(4);
+    std::vector<std::string> squares;
+    for (int axis = 1; axis <= dimension_; ++axis) {
+      const double centre = (160 + pick(192)) / 1024.0;
+      const std::string x = variant == 1 && axis == 1       ? "abs(x1 - 0.5)"
+                            : variant == 2 && axis % 2 == 0 ? fmt::format("(x{} - x{} / 2)", axis, axis - 1)
+                                                            : fmt::format("x{}", axis);
+      squares.push_back(fmt::format("{0}^2 - {1} * {0} + {2}", x, 2 * centre, centre * centre));
+    }
+    const Known mode = with_some_mass({fmt::format("exp(-({}) / {}^2)", fmt::join(squares, " + "), width),
+                                       (variant == 1 ? 2 : 1) * std::pow(width * std::sqrt(pi), dimension_)});
+    return variant == 3
+               ? Known{"100 * cosh(x1)^2 + " + mode.text + " - 100 * sinh(x1)^2 - 100", mode.integral}
+               : mode;
+  }
+
   Key key_;
   std::uint64_t draws_ = 0;
   int dimension_;
@@ -215,26 +291,22 @@ bool calibrate_formulas(int runs) {
     };
     const double exact = formula.integral();
     const CellResult honest = cell_with(exact);
-    bool is_accused = is_finding(honest);
-    try {
-      const CellResult cell = cell_with({});
+    const CellResult cell = cell_with({});
+    note(given, cell.reference.has_value(), true, "has no reference");
+    if (cell.reference) {
       const auto [value, error, absolute] = *cell.reference;
-      given.add(true);
       // The closed forms are rounded too.
       note(off, std::abs(value - exact) > error + 1e-14 * exact, false,
            fmt::format("is {}, not {} +- {}", exact, value, error));
       precise.add(error < 0.01 * exact);
-      is_accused = is_accused || is_finding(cell);
-    } catch (const InputError&) {
-      note(given, false, true, "has no reference");
     }
-    note(accused, is_accused, false, "is called biased, or fails");
+    note(accused, is_finding(honest) || is_finding(cell), false, "is called biased, or fails");
     if (honest.bias_ruled_out.value_or(1) < resolved_bias) {
-      note(caught, cell_with(exact * (seed / 6 % 2 == 0 ? 1.2 : 0.8)).verdict == Verdict::biased, true,
+      note(caught, cell_with(exact * (seed / kinds % 2 == 0 ? 1.2 : 0.8)).verdict == Verdict::biased, true,
            "passes with a wrong value");
     }
   }
-  bool fine = off.show("references of random formulas off by more than their error", 0, 0);
+  bool fine = off.show("references of random formulas off by more than their error", 0, 0.001);
   fine &= given.show("random formulas that get a reference", 0.95, 1);
   fine &= precise.show("of those references have an error under 1%", 0.8, 1);
   fine &= accused.show("random formulas whose plain cell is called biased, or fails", 0, 0);

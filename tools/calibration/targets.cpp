@@ -78,7 +78,7 @@ bool calibrate_targets(int cells) {
   std::erase_if(chosen, [](const Cell& cell) {
     return cell.obstacle || attempt_at(cell.id, [&] { cell.prepare(cell.sizes.back()); });
   });
-  find_references(chosen, registries);
+  examine_integrands(chosen, registries);
   std::ranges::sort(chosen, {}, [](const Cell& cell) { return Key().child(cell.id).bits(); });
   chosen.resize(std::min<std::size_t>(cells, chosen.size()));
 

@@ -64,20 +64,31 @@ void print_for_people(const Arguments& arguments, const std::string& text) {
   std::fputs(text.c_str(), taken ? stderr : stdout);
 }
 
-Report run_to_check(const Arguments& arguments, const Registries& registries, RecordedSuite suite,
-                    std::uint64_t default_replicates, bool timing) {
-  if (!suite.notice.empty()) fmt::print(stderr, "{}\n", escape_terminal(suite.notice));
+RunOptions options_to_check(const Arguments& arguments, RecordedSuite suite, std::uint64_t default_replicates,
+                            bool timing) {
   if (const auto seed = arguments.count("--seed", 0, max_seed)) suite.overrides.seed = seed;
   suite.overrides.default_replicates = default_replicates;
+  return {.overrides = suite.overrides,
+          .filters = arguments.texts("--filter"),
+          .threads = static_cast<int>(arguments.count("--threads", 1, max_threads).value_or(0)),
+          .timing = timing,
+          .probes = false,
+          .progress = true,
+          .command = arguments.command_line()};
+}
+
+int print_dry_run(const Arguments& arguments, const Registries& registries, const RecordedSuite& suite,
+                  std::uint64_t default_replicates) {
+  fmt::print(
+      "{}", dry_run(suite.source, registries, options_to_check(arguments, suite, default_replicates, false)));
+  return exit_fine;
+}
+
+Report run_to_check(const Arguments& arguments, const Registries& registries, const RecordedSuite& suite,
+                    std::uint64_t default_replicates, bool timing) {
+  if (!suite.notice.empty()) fmt::print(stderr, "{}\n", escape_terminal(suite.notice));
   Report report =
-      run_suite(suite.source, registries,
-                {.overrides = suite.overrides,
-                 .filters = arguments.texts("--filter"),
-                 .threads = static_cast<int>(arguments.count("--threads", 1, max_threads).value_or(0)),
-                 .timing = timing,
-                 .probes = false,
-                 .progress = true,
-                 .command = arguments.command_line()});
+      run_suite(suite.source, registries, options_to_check(arguments, suite, default_replicates, timing));
   if (const auto path = arguments.text("--output"))
     output_guard(arguments).save("--output", *path, report_file, report_text(report, *path));
   return report;
@@ -112,6 +123,7 @@ int update_baseline(const Arguments& arguments, const Registries& registries) {
   const Report old = baseline_to_replace(path, options);
   options.keep_times |= old.context.calibration_seconds.has_value();
   const std::optional<RecordedSuite> suite = suite_to_check(arguments, old);
+  if (arguments.has("--dry-run")) return print_dry_run(arguments, registries, *suite, baseline_replicates);
   check_destinations(arguments, old, suite);
 
   const auto current = arguments.text("CURRENT");
@@ -169,6 +181,8 @@ int check_baseline(const Arguments& arguments, const Registries& registries) {
   }
   const Report baseline = read_baseline(baseline_path);
   const std::optional<RecordedSuite> suite = suite_to_check(arguments, baseline);
+  if (arguments.has("--dry-run"))
+    return print_dry_run(arguments, registries, *suite, replicates_to_match(baseline));
   check_destinations(arguments, baseline, suite);
 
   Report current;
@@ -192,7 +206,7 @@ int check_baseline(const Arguments& arguments, const Registries& registries) {
 }
 
 int run_check(const Arguments& arguments, const Registries& registries) {
-  refuse_together(arguments, "CURRENT", {"--suite", "--seed", "--threads", "--output"});
+  refuse_together(arguments, "CURRENT", {"--suite", "--seed", "--threads", "--output", "--dry-run"});
   return arguments.has("--update") ? update_baseline(arguments, registries)
                                    : check_baseline(arguments, registries);
 }
@@ -217,6 +231,7 @@ Command check_command() {
                {"--seed", "N", "Use this seed in place of the suite's"},
                {.name = "--filter", .value = "GLOB", .help = "Only cells whose id matches", .repeated = true},
                {"--threads", "T", "Threads to use (one for each core)"},
+               {"--dry-run", "", "Print the evaluations and runs that it would take, and stop"},
                {"-o,--output", "FILE", "Write today's full report"},
                {"--junit", "FILE", "Write the outcome as JUnit XML"},
                {"--markdown", "FILE", "Write the outcome as Markdown"}},

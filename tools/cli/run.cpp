@@ -78,6 +78,10 @@ int run_and_report(const Arguments& arguments, const Registries& registries) {
   if (const auto shard = arguments.text("--shard")) read_shard(*shard, options);
 
   const SuiteSource source = read_suite(*arguments.text("SUITE"));
+  if (arguments.has("--dry-run")) {
+    fmt::print("{}", dry_run(source, registries, options));
+    return exit_fine;
+  }
   const fs::path output = arguments.text("--output").value_or(default_output(source.name, options));
   OutputGuard guard = output_guard(arguments);
   if (!source.built_in) guard.reads(source.name);
@@ -126,6 +130,7 @@ Command run_command() {
                {.name = "--no-timing", .help = "Skip the timing, and rank by samples"},
                {"--shard", "K/N", "Only part K of N, for 'varbench merge'"},
                {.name = "--resume", .help = "Keep the cells that an unfinished run saved"},
+               {.name = "--dry-run", .help = "Print the evaluations and runs that it would take, and stop"},
                strict_parameter(),
                force_parameter()},
           .run = run_and_report};

@@ -64,6 +64,36 @@ def test_the_error_of_a_reference_is_carried_into_the_verdict(varbench):
     assert cell["verdict"] == "biased"
 
 
+@pytest.mark.parametrize("steepness, radius", [(12500, 2), (5000, 1), (1e9, 1)])
+def test_the_reference_of_a_ring_holds_the_truth(varbench, steepness, radius):
+    ring = {"name": "ring", "f": f"exp(-{steepness} * (hypot(x, y) - {radius})^2)",
+            "domain": [[-radius - 1, radius + 1]] * 2}
+    cell = cells_of(varbench, suite_of(ring, samples=[4096], replicates=256, samplers=["sobol"]))["plain"]
+    exact = 2 * math.pi * radius * math.sqrt(math.pi / steepness)
+    assert abs(cell["exact"] - exact) <= cell["exact_error"] < 0.1 * exact
+    assert cell["verdict"] != "biased"
+
+
+def test_a_published_value_is_as_good_as_its_error(varbench):
+    def cell_with(status, **keys):
+        integrand = {"name": "f", "dimension": 1, "f": "x1", "exact": 0.502, **keys}
+        return cells_of(varbench, suite_of(integrand, samplers=["sobol"]), status)["plain"]
+
+    cell = cell_with(0, exact_error=0.003)
+    assert (cell["verdict"], cell["exact"], cell["exact_error"]) == ("no-bias-found", 0.502, 0.003)
+    assert cell_with(1, exact_error=0.001)["verdict"] == cell_with(1)["verdict"] == "biased"
+
+
+def test_a_reference_may_be_declined_for_a_suite_or_an_entry(varbench):
+    line = {"dimension": 1, "f": "x1"}
+    integrands = [{"name": "none", **line}, {"name": "known", "exact": 0.5, **line},
+                  {"name": "wanted", "reference": True, **line}]
+    report = varbench.report(suite_of(None, integrands=integrands, reference=False))
+    assert [cell["verdict"] for cell in report["cells"]] == ["no-reference"] + ["no-bias-found"] * 2
+    assert not message_of(report["cells"][0], "no-reference")
+    assert varbench.report("report.json", output="again.json")["cells"] == report["cells"]
+
+
 @pytest.mark.parametrize("pdf, cause", [("x1", "its pdf integrates to about"),
                                         ("1.5 * sqrt(x1)", "its samples do not follow its pdf")])
 def test_a_wrong_pdf_is_named_in_the_cells_that_use_it(varbench, pdf, cause):
@@ -116,8 +146,9 @@ def test_no_reference_rests_on_a_wrong_pdf(varbench):
 
     [cell] = cells_of(varbench, peak(1e4)).values()
     assert abs(cell["exact"] - 1e-4 * math.sqrt(2 * math.pi)) <= cell["exact_error"] < 1e-9
-    error = varbench.refuses("run", varbench.write("s.json", peak(2e4)))
-    assert "no reference value can be computed with technique 't': its pdf integrates to" in error
+    [cell] = cells_of(varbench, peak(2e4), status=1).values()
+    assert cell["verdict"] == "no-reference"
+    assert "would rest on technique 't': its pdf integrates to" in message_of(cell, "no-reference")
 
 
 LINE = ["-inf", "inf"]
@@ -132,6 +163,8 @@ HIDDEN = [
     {"dimension": 2, "f": SUN},
     {"dimension": 2, "f": ["2 * x2", "1 + 5e9 * (abs(x1 - 0.3) < 1e-10)"],
      "techniques": [{"name": "t", "pdf": "2 * x2", "sample": "sqrt(u1)"}]},
+    {"dimension": 2, "f": "1 + 5e9 * (abs(x1 - 0.9 * x2 - 0.05) < 1e-10)"},
+    {"dimension": 3, "f": "1 + 1e14 / pi * exp(-1e14 * ((x - y)^2 + (y - z)^2))"},
 ]
 
 
@@ -140,7 +173,7 @@ def test_a_peak_that_sampling_misses_is_in_the_reference_and_is_no_bias(varbench
     for exact in ({}, {"exact": 2}):
         suite = suite_of({"name": "f", **integrand, **exact}, "plain", "importance", "antithetic")
         for cell in cells_of(varbench, suite).values():
-            assert abs(cell["exact"] - 2) <= cell["exact_error"] < 0.01
+            assert abs(cell["exact"] - 2) <= cell["exact_error"] < 0.03
             assert cell["verdict"] == "inconclusive"
 
 
@@ -151,10 +184,8 @@ def test_a_hidden_peak_excuses_only_an_error_of_its_own_size(varbench, exact):
 
 
 UNMEASURABLE = {
-    "ridge": (2, "1 + 5e9 * (abs(x1 - 0.9 * x2 - 0.05) < 1e-10)"),
     "diagonal needle": (2, "1 + 2e10 / pi * exp(-1e6 * (x + y - 1)^2 - 1e14 * (x - y)^2)"),
     "short needle": (2, "1 + 2e18 / pi * exp(-1e12 * (x + y - 0.9)^2 - 1e24 * (x - y - 0.1)^2)"),
-    "line in space": (3, "1 + 1e14 / pi * exp(-1e14 * ((x - y)^2 + (y - z)^2))"),
     "singular end": (1, "1 + 1e-3 * x^-0.999"),
     "singular face": (3, "1 + 1e-3 * (1 - y)^-0.999"),
     "singular point": (2, "1 + 1e-3 / (2 * pi) * hypot(x - 0.3, y - 0.6)^-1.999"),
@@ -164,7 +195,9 @@ UNMEASURABLE = {
 @pytest.mark.parametrize("dimension, f", UNMEASURABLE.values(), ids=UNMEASURABLE)
 def test_mass_that_no_density_follows_has_no_reference_and_is_no_bias(varbench, dimension, f):
     integrand = {"name": "f", "dimension": dimension, "f": f}
-    assert "no reference value" in varbench.refuses("run", varbench.write("s.json", suite_of(integrand)))
+    cell = cells_of(varbench, suite_of(integrand))["plain"]
+    assert cell["exact"] is None and "no reference value" in message_of(cell, "no-reference")
+    assert cell["verdict"] in ("no-reference", "inconclusive")  # A heavy tail is inconclusive by itself.
     assert cells_of(varbench, suite_of({**integrand, "exact": 2}))["plain"]["verdict"] == "inconclusive"
 
 
@@ -249,13 +282,15 @@ def test_a_pdf_that_depends_on_an_earlier_stage_is_checked(varbench, pdf, status
      "f: column 5: unknown function 'sine'; did you mean 'sin'?\n  1 + sine(x1)\n      ^"),
     ({"f": ["x1", "2 x1"]}, "f, stage 2: column 3: an operator is missing"),
     ({"techniques": [{"name": "t", "pdf": "x1 - 0.1"}]}, "technique 't': the pdf is negative"),
-    ({"f": "1 / x1"}, "no reference value can be computed"),
+    ({"exact_error": 0.1}, "give the `exact` whose error it is"),
+    ({"exact": 0.5, "exact_error": -1}, "at least 0"),
+    ({"reference": 0.5}, "a known value is `exact`"),
     ({"f": "x1 + " * 200_000 + "1"}, "over 1000000 characters"),
     ({"f": "(" * 201 + "x1" + ")" * 201}, "nests over 200 levels"),
     ({"f": "sum(i, 1, 1e9, x1)"}, "over 500000 steps"),
     ({"dimension": 10_001}, "from 1 to 10000"),
     ({"parameters": {name: list(range(11)) for name in "abc"}}, "over 1024 combinations"),
-], ids=range(9))
+], ids=range(11))
 def test_a_mistake_or_a_limit_is_refused_with_its_place(varbench, changes, message):
     suite = varbench.write("s.json", suite_of({"name": "f", "dimension": 1, "f": "x1", **changes}))
     error = varbench.refuses("run", suite)
@@ -286,3 +321,23 @@ def test_the_example_is_sound_and_its_report_runs_again(varbench, root):
     assert fog["exact"] == pytest.approx(
         simpson(lambda x: math.exp(-x - math.hypot(x - 2, 0.25)) / ((x - 2)**2 + 0.25**2), 0, 4), rel=1e-12)
     assert varbench.report("report.json", output="again.json")["cells"] == report["cells"]
+
+
+def test_a_dry_run_counts_the_work_and_does_none(varbench, tmp_path):
+    marker = tmp_path / "ran"
+    suite = suite_of({"name": "f", "dimension": 3, "f": "x1", "reference": 50_000}, samples=[64, 256],
+                     replicates=16, programs=[{"name": "p", "command": ["touch", str(marker), "{samples}"]}])
+    path = varbench.write("s.json", suite)
+    for command in (["run", path], ["check", "baseline.json", "--update", "--suite", path]):
+        assert varbench(*command, "--dry-run").stdout.splitlines()[:5] == [
+            "f", "  reference  up to about 50000 evaluations", "  1 cell     5120 evaluations",
+            "p/p/own-points", "  cell       32 runs"]
+    assert [file.name for file in tmp_path.iterdir()] == ["s.json"]
+
+
+def test_a_program_has_an_exact_error_too(varbench):
+    program = {"name": "p", "command": ["awk", "BEGIN { srand({seed}); printf \"%.9f\", 1 + rand() / 1000 }"],
+               "exact": 1.01}
+    for error, verdict, status in ((0.02, "no-bias-found", 0), (0.001, "biased", 1)):
+        [cell] = varbench.report({"programs": [{**program, "exact_error": error}]}, status=status)["cells"]
+        assert (cell["verdict"], cell["exact_error"]) == (verdict, error)

@@ -241,4 +241,4 @@ def test_a_list_that_no_integrand_uses_claims_no_name(varbench):
 def test_only_chosen_integrands_need_a_reference_value(varbench):
     suite = {"integrands": [{"name": "none", "f": "0 * x1", "dimension": 1}, "disk"], "samples": 16}
     assert {cell["integrand"] for cell in varbench.report(suite, "--filter", "disk/*")["cells"]} == {"disk"}
-    assert "no reference value can be computed" in varbench.refuses("run", "suite.json")
+    assert "no reference value can be computed" in varbench("run", "suite.json").stderr

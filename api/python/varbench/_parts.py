@@ -59,13 +59,17 @@ def require(kind: str, name: Any, is_valid: bool, wanted: str) -> None:
 
 
 def integrand(name: str, f: Callable[[Array], Any] | str, domain: Any = None, *,
-              exact: float | str | None = None, techniques: Sequence[Any] | Mapping[str, Any] = (),
+              exact: float | str | None = None, exact_error: float | str | None = None,
+              reference: bool | float | None = None, techniques: Sequence[Any] | Mapping[str, Any] = (),
               trace: bool = True, **keys: Any) -> Integrand:
     """Your own integrand, for `run`.
 
     f: takes n points as an (n, d) array and returns their n values. A formula in quotes serves too.
     domain: (low, high) for each axis, which may be infinite. `dimension=d` stands for the unit cube.
     exact: the true integral. Without it, a reference value is computed.
+    exact_error: a bound on the error of `exact`, as a published value has.
+    reference: False computes none. A number is the evaluations that it may take, which for interpreted
+        code are by default three times those that the run asks for.
     techniques: results of `technique` or frozen scipy.stats distributions. A dict names them; in a list,
         a distribution is named for its place, as in norm-1.
     trace: False has the interpreter call f, even if it could be traced.
@@ -81,7 +85,8 @@ def integrand(name: str, f: Callable[[Array], Any] | str, domain: Any = None, *,
     made = tuple(item if isinstance(item, (Technique, Mapping)) else
                  technique(f"{getattr(getattr(item, 'dist', None), 'name', 'distribution')}-{place}", item)
                  for place, item in enumerate(techniques, 1))
-    return Integrand(name, f, made, trace, {"domain": domain, "exact": exact, **keys})
+    keys |= {"domain": domain, "exact": exact, "exact_error": exact_error, "reference": reference}
+    return Integrand(name, f, made, trace, keys)
 
 
 def technique(name: str, sample: Any, pdf: Callable[[Array], Any] | None = None, *,

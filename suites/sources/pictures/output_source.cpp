@@ -108,8 +108,9 @@ void OutputSource::complete(CellFacts& facts) {
   }
   const Replicates largest = draw(facts.sizes.back().samples, 0, facts.sizes.back().replicates);
   if (!largest.exact.empty()) {
+    facts.error_of_exact_output = exact_.error;
     const Mean& whole = largest.exact[facts.tiles.whole()];
-    facts.reference = {whole.value, normal_95 * whole.standard_error, std::abs(whole.value)};
+    facts.reference = {whole.value, normal_95 * whole.standard_error + exact_.error, std::abs(whole.value)};
   }
   if (!shape_->is_number()) return;
 

@@ -22,6 +22,8 @@ struct ExactOutput {
   std::vector<double> numbers = {};
   /// The layer of the file, if it has several.
   std::string layer = {};
+  /// A bound on the error of a single number.
+  double error = 0;
 
   explicit operator bool() const { return !file.empty() || !numbers.empty(); }
   bool operator==(const ExactOutput&) const = default;

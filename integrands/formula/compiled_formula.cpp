@@ -1,4 +1,4 @@
-#include "varbench/integrands/formula/program.hpp"
+#include "varbench/integrands/formula/compiled_formula.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +23,7 @@ bool lies_outside(std::span<const Bounds> domain, ConstColumns point, int i) {
 
 }  // namespace
 
-Program::Program(const Graph& graph, NodeId value, std::span<const NodeId> more)
+CompiledFormula::CompiledFormula(const Graph& graph, NodeId value, std::span<const NodeId> more)
     : more_count_(static_cast<int>(more.size())) {
   std::vector<NodeId> outputs{value};
   outputs.insert(outputs.end(), more.begin(), more.end());
@@ -75,7 +75,7 @@ Program::Program(const Graph& graph, NodeId value, std::span<const NodeId> more)
   code_ = VectorCode(steps_, std::move(constants), slot_count_);
 }
 
-Address Program::leaf_address(const Graph& graph, NodeId id) {
+Address CompiledFormula::leaf_address(const Graph& graph, NodeId id) {
   if (const std::optional<Input> input = graph[id].input) {
     return {input->from_state ? Bank::state_inputs : Bank::point_inputs, input->column};
   }
@@ -83,9 +83,9 @@ Address Program::leaf_address(const Graph& graph, NodeId id) {
   return {Bank::constants, static_cast<int>(constants_.size() - 1)};
 }
 
-void Program::run(int count, ConstColumns state, ConstColumns point, double* value, const Columns& more,
-                  std::span<const Bounds> domain) const {
-  if (more.size < more_count_) throw Error("a program lacks columns for its outputs");
+void CompiledFormula::run(int count, ConstColumns state, ConstColumns point, double* value,
+                          const Columns& more, std::span<const Bounds> domain) const {
+  if (more.size < more_count_) throw Error("a compiled formula lacks columns for its outputs");
   if (code_.run(count, state, point, value, more)) return;
   for (int i = 0; i < count; ++i) {
     if (!std::isfinite(value[i]) && !lies_outside(domain, point, i))
@@ -93,7 +93,8 @@ void Program::run(int count, ConstColumns state, ConstColumns point, double* val
   }
 }
 
-void Program::run_extended(int i, ConstColumns state, ConstColumns point, double* value, Columns more) const {
+void CompiledFormula::run_extended(int i, ConstColumns state, ConstColumns point, double* value,
+                                   Columns more) const {
   // The slots, the first output, and the other outputs.
   thread_local std::vector<Extended> results;
   results.resize(std::max<std::size_t>(results.size(), slot_count_ + 1 + more_count_));
@@ -116,7 +117,7 @@ void Program::run_extended(int i, ConstColumns state, ConstColumns point, double
   for (int k = 0; k < more_count_; ++k) more[k][i] = result({Bank::more_outputs, k}).rounded();
 }
 
-double Program::cost() const {
+double CompiledFormula::cost() const {
   double total = 0;
   for (const Step& step : steps_) total += step.operation->cost;
   return std::ranges::all_of(constants_, &Extended::fits_double) ? total : extended_slowdown * total;

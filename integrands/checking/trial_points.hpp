@@ -13,7 +13,7 @@
 
 namespace varbench {
 
-/// Independent uniforms that depend on the key alone, as a `fill` for `probe`.
+/// Independent uniforms that depend on the key alone, as a `fill` for `for_trial_blocks`.
 inline auto scattered(Key key) {
   return [key](std::int64_t first, Columns u) {
     const Key block = key.child(first);
@@ -27,7 +27,7 @@ inline auto scattered(Key key) {
 /// Calls `visit(u)` on whole blocks of uniforms, until it has seen at least this many points.
 /// `fill(first, u)` writes the block that starts with point number `first`.
 template <class Fill, class Visit>
-void probe(int dimension, std::int64_t points, Fill fill, Visit visit) {
+void for_trial_blocks(int dimension, std::int64_t points, Fill fill, Visit visit) {
   Block u(dimension);
   for (std::int64_t first = 0; first < points; first += block_size) {
     checkpoint();

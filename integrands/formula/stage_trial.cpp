@@ -1,4 +1,4 @@
-#include "varbench/integrands/formula/stage_probe.hpp"
+#include "varbench/integrands/formula/stage_trial.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,9 +10,9 @@
 namespace varbench::formula {
 namespace {
 
-/// The work that probing may take over all techniques, counted in additions.
-constexpr double probing_budget = 1 << 27;
-constexpr int most_probe_blocks = 256;
+/// The work that the trial may take over all techniques, counted in additions.
+constexpr double trial_budget = 1 << 27;
+constexpr int most_trial_blocks = 256;
 
 /// A technique that misses at most this share of the integral still covers, as no run could show the bias.
 constexpr double negligible_share = 1e-14;
@@ -63,7 +63,7 @@ class StageWalk {
     return stage + 1 == draws_.size() ? *technique : stages_[stage].base;
   }
 
-  /// The probed stage's first axis is stratified, so that in one dimension no gap is wider than two strata.
+  /// The last stage's first axis is stratified, so that in one dimension no gap is wider than two strata.
   void fill_uniforms(Block& u, std::size_t stage, int block) const {
     for (int axis = 0; axis < u.size(); ++axis) {
       const Key key = Key().child(stage).child(axis).child(block);
@@ -108,7 +108,7 @@ void require_sound_samples(StageWalk& walk, const Technique& technique) {
 }
 
 /// Looks for f where a pdf is 0, at every technique's samples, since each may reach what the others miss.
-void probe_coverage(StageWalk& walk, Stage& stage) {
+void find_coverage(StageWalk& walk, Stage& stage) {
   std::vector<Technique>& techniques = stage.techniques;
   double whole = 0;
   double missed_by_all = 0;
@@ -158,11 +158,15 @@ void require_densities(int count, const double* pdf, ConstColumns x) {
   }
 }
 
-void probe_integrand(Integrand& integrand, double cost) {
+void try_stages(Integrand& integrand, double cost, double most_evaluations) {
   std::size_t walks = 0;
   for (const Stage& stage : integrand.stages) walks += 1 + stage.techniques.size();
-  const auto blocks = static_cast<int>(std::clamp<double>(
-      probing_budget / (cost * static_cast<double>(walks) * block_size), 1, most_probe_blocks));
+  const double points = static_cast<double>(walks) * block_size;
+  // Each technique is walked twice.
+  const auto blocks =
+      static_cast<int>(std::min(std::clamp<double>(trial_budget / (cost * points), 1, most_trial_blocks),
+                                most_evaluations / (2 * points)));
+  if (blocks == 0) return;
 
   std::optional<double> scale;
   for (std::size_t index = 0; index < integrand.stages.size(); ++index) {
@@ -173,7 +177,7 @@ void probe_integrand(Integrand& integrand, double cost) {
     for (const Technique& technique : stage.techniques) {
       about_technique(technique, [&] { require_sound_samples(walk, technique); });
     }
-    if (!stage.techniques.empty()) probe_coverage(walk, stage);
+    if (!stage.techniques.empty()) find_coverage(walk, stage);
     // Take the least mean of any stage: too small a scale only spares paths, but too large a one ends all.
     const double mean = index + 1 < integrand.stages.size() ? mean_throughput(walk, stage.base) : 0;
     if (std::isnormal(mean)) scale = std::min(scale.value_or(mean), mean);

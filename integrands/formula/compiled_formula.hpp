@@ -10,14 +10,14 @@
 
 namespace varbench::formula {
 
-/// The most intermediate values that a program may hold at once.
+/// The most intermediate values that a compiled formula may hold at once.
 inline constexpr int max_slots = 50'000;
 
 /// A graph's nodes as a list of steps, which run over blocks of points.
-class Program {
+class CompiledFormula {
  public:
   /// Computes `value`, and one further column for each of `more`.
-  Program(const Graph& graph, NodeId value, std::span<const NodeId> more = {});
+  CompiledFormula(const Graph& graph, NodeId value, std::span<const NodeId> more = {});
 
   /// Many threads may call this at once. Only a thread's first call allocates. Outputs must not be inputs.
   /// Where `value` is not finite, the point is computed again with Extended numbers, in case of an overflow.

@@ -1,0 +1,107 @@
+#include "varbench/integrands/search/terms.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace varbench::formula {
+namespace {
+
+/// Beyond these, the longer operand stays one term.
+constexpr std::size_t most_terms_of_a_sum = 64;
+constexpr std::size_t most_terms_of_a_product = 16;
+
+using Logarithms = std::vector<NodeId>;
+
+class Expansion {
+ public:
+  Expansion(Graph& graph, NodeId f) : graph_(graph) {
+    const std::vector<int> uses = graph.count_uses({&f, 1});
+    for (NodeId id = 0; id <= f; ++id) {
+      may_peak_.push_back(may_peak(id));
+      terms_.push_back(uses[id] > 0 ? expanded(id) : Logarithms());
+    }
+  }
+
+  Logarithms result() {
+    return terms_.back().empty() ? Logarithms{graph_.constant(-HUGE_VAL)} : terms_.back();
+  }
+
+ private:
+  /// A sum that has none of these operations in it, such as a polynomial, is not worth taking apart.
+  bool may_peak(NodeId id) const {
+    constexpr std::array<std::string_view, 7> sharp{"exp", "<", "<=", "/", "^", "log", "tan"};
+    const Node& node = graph_[id];
+    const bool is_scaling = node.operation == &op::divide && graph_.constant_value(node.operands[1]);
+    return (node.operation != nullptr && !is_scaling &&
+            std::ranges::count(sharp, node.operation->name) > 0) ||
+           std::ranges::any_of(node.arguments(), [&](NodeId operand) { return may_peak_[operand]; });
+  }
+
+  Logarithms expanded(NodeId id) {
+    const Operation* operation = graph_[id].operation;
+    const auto [a, b, c, unused] = graph_[id].operands;
+    const auto each_of = [&](NodeId operand, auto change) {
+      Logarithms changed = terms_[operand];
+      for (NodeId& term : changed) term = change(term);
+      return changed;
+    };
+    if (graph_.extended_value(id).value_or(Extended{1}).mantissa == 0) return {};
+    if (operation == &op::negate) return terms_[a];
+    if (operation == find_function("exp")) return {a};
+    if (operation == &op::multiply) return product(a, b);
+    if (operation == &op::divide)
+      return each_of(a, [&, b = b](NodeId term) { return graph_.apply(op::subtract, {term, single(b)}); });
+    if (!may_peak_[id]) return {log_size(id)};
+    if (operation == &op::add || operation == &op::subtract) return sum(terms_[a], a, terms_[b], b);
+    if (operation == &op::multiply_add)
+      return sum(product(a, b), graph_.apply(op::multiply, {a, b}), terms_[c], c);
+    if (operation == &op::power) return {graph_.apply(op::multiply, {b, single(a)})};
+    if (operation == &op::choose) {
+      const NodeId none = graph_.constant(-HUGE_VAL);
+      return sum(each_of(b, [&, a = a](NodeId term) { return graph_.apply(op::choose, {a, term, none}); }), b,
+                 each_of(c, [&, a = a](NodeId term) { return graph_.apply(op::choose, {a, none, term}); }),
+                 c);
+    }
+    // max(a, 0) is better left whole, as it may be far narrower than a.
+    if (operation == find_function("max") && !terms_[a].empty() && !terms_[b].empty())
+      return sum(terms_[a], a, terms_[b], b);
+    return {log_size(id)};
+  }
+
+  NodeId log_size(NodeId id) {
+    return graph_.apply(*find_function("log"), {graph_.apply(*find_function("abs"), {id})});
+  }
+
+  NodeId single(NodeId id) { return terms_[id].size() == 1 ? terms_[id].front() : log_size(id); }
+
+  /// `left` holds the terms of `a`, and `right` those of `b`.
+  Logarithms sum(Logarithms left, NodeId a, Logarithms right, NodeId b) {
+    if (left.size() + right.size() > most_terms_of_a_sum)
+      left.size() > right.size() ? left = {log_size(a)} : right = {log_size(b)};
+    left.insert(left.end(), right.begin(), right.end());
+    return left;
+  }
+
+  Logarithms product(NodeId a, NodeId b) {
+    Logarithms left = terms_[a];
+    Logarithms right = terms_[b];
+    if (std::min(left.size(), right.size()) > 1 && left.size() * right.size() > most_terms_of_a_product)
+      left.size() > right.size() ? left = {log_size(a)} : right = {log_size(b)};
+    Logarithms all;
+    for (const NodeId one : left) {
+      for (const NodeId other : right) all.push_back(graph_.apply(op::add, {one, other}));
+    }
+    return all;
+  }
+
+  Graph& graph_;
+  std::vector<bool> may_peak_;
+  /// The terms of each node so far. The constant 0 has none.
+  std::vector<Logarithms> terms_;
+};
+
+}  // namespace
+
+std::vector<NodeId> log_terms(Graph& graph, NodeId f) { return Expansion(graph, f).result(); }
+
+}  // namespace varbench::formula
