@@ -127,7 +127,7 @@ Integral formula_integral(const Search& search, const Integrand& mixed, bool tru
   if (is_usable(best) && search.whole.domain.dimension() <= max_quadrature_dimension)
     best = sharpened(best,
                      [&](int grid) { return on_landmarks(search, grid, evaluations / rough_divisor * 2); });
-  const double count = is_enough(rough) ? std::min(asked, evaluations) : evaluations;
+  const double count = is_enough(rough) ? std::min(2 * asked, evaluations) : evaluations;
   if (best.error < rough.error / rough_divisor * 2 || count < evaluations / rough_divisor * 2) return best;
   return sharper_of(by_base(search, integrand, trusts_a_technique, count), fitted);
 }
