@@ -111,8 +111,9 @@ class TermSearch {
     const auto [technique, knots] = fit_product({descents_.front()}, domain_, enclosure_.axes(), part_, key_);
     PointCloud fitted = draw_points(technique, fitted_blocks, domain_, part_, key_.child("fitted"));
     // No fit follows a ridge, or a pole that holds much of the mass.
-    const bool is_fit_poor = effective_size(fitted) < block_size ||
-                             mass_beyond_descents(descents_).mass * block_size > size_of(descents_).total;
+    const double deep_mass = mass_beyond_descents(fitted).mass / static_cast<double>(descents_.size());
+    const bool is_fit_poor =
+        effective_size(fitted) < block_size || deep_mass * block_size > size_of(fitted).total;
     if (is_fit_poor) {
       descend_up_to(further_effort);
       const int blocks = fitted_blocks * std::clamp(block_size / domain_.dimension(), 1, further_effort);

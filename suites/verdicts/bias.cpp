@@ -91,7 +91,8 @@ std::optional<Side> scattered_side(const CellEvidence& cell, int value) {
 Side yardstick_for(const CellEvidence& cell, const Replicates& replicates, int value) {
   if (cell.first)
     return measured_side(*cell.first, cell.first->sizes[cell.first->place_of(replicates.samples)], value);
-  if (!replicates.exact.empty()) return {replicates.exact[value]};
+  if (!replicates.exact.empty())
+    return {.all = replicates.exact[value], .own_error = cell.facts.error_of_exact_output};
   const Reference& reference = *cell.facts.reference;
   return {.all = {reference.value}, .own_error = reference.error};
 }
