@@ -58,9 +58,11 @@ void describe_numbers(Measurement& measurement, const ErrorsOfNumbers& numbers) 
   measurement.variance = mean_square_interval(variance);
   const auto [value, low, high] = mean_square_interval(numbers.squared_error);
   measurement.rmse = {std::sqrt(value), std::sqrt(low), std::sqrt(high)};
-  Moments errors{static_cast<double>(measurement.replicates), measurement.errors.mean, std::sqrt(variance.mean)};
+  Moments errors{static_cast<double>(measurement.replicates), measurement.errors.mean,
+                 std::sqrt(variance.mean)};
   // The kurtosis with which a single number's variance would be as uncertain as this one.
-  if (variance.mean > 0) errors.kurtosis = 1 + errors.count * std::pow(variance.standard_error() / variance.mean, 2);
+  if (variance.mean > 0)
+    errors.kurtosis = 1 + errors.count * std::pow(variance.standard_error() / variance.mean, 2);
   measurement.errors = summary_of(errors);
 }
 

@@ -55,6 +55,10 @@ TEST(Verdict, AJitteredStepJustPastAnEdgeIsNotBiased) {
     // explains.
     EXPECT_NE(cell.verdict, Verdict::biased);
     EXPECT_GT(cell.bias_ruled_out.value_or(1), 2e-6);
+    const Measurement& size = cell.measurements.front();
+    EXPECT_GE(size.bias->high, 0);
+    // One of the 16 strata has a hit with a chance of 16e-6.
+    EXPECT_GE(size.variance->high, 16e-6 * (1 - 16e-6) / (16 * 16));
   }
 }
 

@@ -73,8 +73,11 @@ double UnseenEvents::mass_of_one(const Replicates& replicates, int side) const {
 
 double UnseenEvents::mass_of_rare_one(const Replicates& replicates, int side) const {
   const double range = evidence_.range_of_contributions();
+  // Strata give every replicate the same sum until one of them meets the event.
+  const bool all_err_alike = evidence_.facts.reference && !evidence_.is_exact(replicates) &&
+                             replicates.moments.deviation <= evidence_.allowed_error();
   const bool is_rare =
-      !replicates.has_contributions() ||
+      !replicates.has_contributions() || all_err_alike ||
       (departs_rarely_ && replicates.samples <= evidence_.largest().samples) ||
       (replicates.samples > 1 && range > evidence_.allowed_error() && mostly_sees_little(replicates, range));
   return is_rare ? mass_of_one(replicates, side) : 0;

@@ -26,8 +26,8 @@ def bright_level(values: list[float]) -> float:
 def tile_text(tile: Json) -> str:
     channel = {"all": "The mean", "noise": "The noise"}.get(tile["channel"], tile["channel"])
     return (f"{channel} in {tile['width']} × {tile['height']} pixels "
-            f"from ({tile['x']}, {tile['y']}), "
-            f"at N = {tile['samples'] or 'any'}: {tile['expected']:.10g} expected, {tile['found']:.10g} found")
+            f"from ({tile['x']}, {tile['y']}), at N = {tile['samples'] or 'any'}: "
+            f"{tile['expected']:.10g} expected, {tile['found']:.10g} found")
 
 
 def render_views(integrand: Integrand, gate: Json | None) -> list[Json]:
