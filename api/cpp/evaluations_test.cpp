@@ -9,7 +9,7 @@ namespace {
 using CountedPoint = std::array<double, 2>;
 
 /// The integral of x y is 1 / 4.
-Catalog with_counted_product(std::atomic<long>& calls, IntegrandSpec spec) {
+Catalog with_counted_product(std::atomic<long>& calls, const IntegrandSpec& spec) {
   Catalog catalog = built_ins();
   catalog.add_integrand(spec, [&calls](CountedPoint x) {
     ++calls;

@@ -32,7 +32,7 @@ class Tariff {
       failure_ = std::max(failure_, failure_factor * standing.cost->value);
     };
     std::ranges::for_each(ranking.standings, note);
-    if (ranking.reference) note(*ranking.reference);  // A filter may hide it.
+    if (ranking.anchor) note(*ranking.anchor);  // A filter may hide it.
   }
 
   bool is_solved() const { return failure_ > 0; }
@@ -66,12 +66,12 @@ struct Tally {
 
   void add(const Ranking& ranking, const Standing& standing, const Tariff& tariff) {
     const Charge own = tariff.charge(standing);
-    const Charge base = ranking.reference ? tariff.charge(*ranking.reference) : own;
+    const Charge base = ranking.anchor ? tariff.charge(*ranking.anchor) : own;
     const double log_speed_up = base.log_cost - own.log_cost;
     log_speed_ups += log_speed_up;
-    if (ranking.reference && ranking.reference->cell != standing.cell) {
-      // A reference in doubt moves all rows alike, and must not tie them.
-      const bool is_sure = ranking.reference->cost && ranking.reference->is_bounded();
+    if (ranking.anchor && ranking.anchor->cell != standing.cell) {
+      // An anchor in doubt moves all rows alike, and must not tie them.
+      const bool is_sure = ranking.anchor->cost && ranking.anchor->is_bounded();
       squares_below += own.above * own.above + (is_sure ? base.below * base.below : 0);
       squares_above += own.below * own.below + (is_sure ? base.above * base.above : 0);
     }
@@ -104,11 +104,11 @@ League league_of(std::string tag, std::span<const Ranking* const> rankings, cons
   League league{
       .tag = std::move(tag), .integrands = static_cast<int>(rankings.size()), .criterion = criterion};
   std::map<std::string_view, Tally> tallies;
-  std::map<std::string_view, int> references;
+  std::map<std::string_view, int> anchors;
   int most_applied = 0;
   for (const Ranking* ranking : rankings) {
     const Tariff tariff(*ranking);
-    if (ranking->reference) ++references[ranking->reference->name];
+    if (ranking->anchor) ++anchors[ranking->anchor->name];
     for (const Standing& standing : ranking->standings) {
       if (standing.cell->oracle) continue;
       Tally& tally = tallies[standing.name];
@@ -117,7 +117,7 @@ League league_of(std::string tag, std::span<const Ranking* const> rankings, cons
       most_applied = std::max(most_applied, tally.row.applies);
     }
   }
-  if (references.size() == 1) league.reference = references.begin()->first;
+  if (anchors.size() == 1) league.anchor = anchors.begin()->first;
   league.rows.reserve(tallies.size());
   for (auto& [name, tally] : tallies) league.rows.push_back(tally.finished(league.integrands, most_applied));
 

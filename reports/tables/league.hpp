@@ -44,7 +44,7 @@ struct League {
   int integrands = 0;
   Criterion criterion;
   /// The name that speed-ups refer to; empty if that differs among the integrands.
-  std::string reference;
+  std::string anchor;
   /// The best first. Oracles are left out.
   std::vector<LeagueRow> rows;
 };

@@ -15,7 +15,7 @@ Table whole_league_table(const League& league, std::size_t max_rows) {
               .caption = league_caption(league)};
   std::vector<const LeagueRow*> rows;
   for (const LeagueRow& row : league.rows) {
-    if (rows.size() < max_rows || row.name == league.reference) rows.push_back(&row);
+    if (rows.size() < max_rows || row.name == league.anchor) rows.push_back(&row);
   }
   if (rows.size() < league.rows.size())
     table.footer = fmt::format("Not shown: {} more", league.rows.size() - rows.size());
@@ -65,7 +65,7 @@ Table best_of_tags_table(std::span<const League* const> leagues, const std::stri
 
 std::string league_caption(const League& league) {
   return fmt::format("{}; mean {} over {}.", criterion_text(league.criterion), gain_heading(league.criterion),
-                     league.reference.empty() ? "each integrand's reference" : league.reference);
+                     league.anchor.empty() ? "each integrand's reference" : league.anchor);
 }
 
 std::string worst_case_text(const LeagueRow& row) {

@@ -26,7 +26,7 @@ inline constexpr std::string_view pool_key =
 std::string league_caption(const League& league);
 std::string worst_case_text(const LeagueRow& row);
 
-/// The first league's table, with at most `max_rows` and the reference, and then the best of each other
+/// The first league's table, with at most `max_rows` and the anchor, and then the best of each other
 /// league.
 std::vector<Table> league_tables(std::span<const League> leagues, std::size_t max_rows);
 

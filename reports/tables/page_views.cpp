@@ -63,13 +63,13 @@ std::string cost_with_unit(const Ranking& ranking) {
 std::string ranking_answer(const Ranking& ranking) {
   const Standing& best = ranking.standings.front();
   if (!best.rank) return "No cell can be ranked; the notes in the table say why.";
-  const bool beats_reference = best.speed_up && best.cell != ranking.reference->cell;
-  return fmt::format("{} reaches a relative error of {:g} in {}{}.{}", best.name, ranking.criterion.target,
-                     cost_with_unit(ranking),
-                     beats_reference ? fmt::format(", a speed-up of {} over {}", speed_up_text(best),
-                                                   ranking.reference->name)
-                                     : "",
-                     tie_sentence(ranking.standings));
+  const bool beats_anchor = best.speed_up && best.cell != ranking.anchor->cell;
+  return fmt::format(
+      "{} reaches a relative error of {:g} in {}{}.{}", best.name, ranking.criterion.target,
+      cost_with_unit(ranking),
+      beats_anchor ? fmt::format(", a speed-up of {} over {}", speed_up_text(best), ranking.anchor->name)
+                   : "",
+      tie_sentence(ranking.standings));
 }
 
 std::string league_answer(const League& league) {
@@ -78,9 +78,9 @@ std::string league_answer(const League& league) {
   return fmt::format(
       "{} is the best overall: a mean speed-up of {} over {} (95%: {} to {}), with {} of {} solved.{}",
       best.name, factor_text(best.speed_up.value),
-      league.reference.empty() ? "each integrand's reference" : league.reference,
-      factor_text(best.speed_up.low), factor_text(best.speed_up.high), best.solves,
-      counted(league.integrands, "integrand"), tie_sentence(league.rows));
+      league.anchor.empty() ? "each integrand's reference" : league.anchor, factor_text(best.speed_up.low),
+      factor_text(best.speed_up.high), best.solves, counted(league.integrands, "integrand"),
+      tie_sentence(league.rows));
 }
 
 Table winners_table(const std::vector<Ranking>& rankings) {

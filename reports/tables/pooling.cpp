@@ -31,7 +31,7 @@ PooledRow pooled_row(const std::string& name, std::span<const PoolMember> member
     row.solves += standing->cost ? 1 : 0;
     row.unsure += standing->extrapolated || !standing->is_bounded() ? 1 : 0;
     costs.push_back(standing->cost ? standing->cost->value : HUGE_VAL);
-    if (ranking->reference && ranking->reference->cost) speed_ups.push_back(standing->speed_up.value_or(0));
+    if (ranking->anchor && ranking->anchor->cost) speed_ups.push_back(standing->speed_up.value_or(0));
   }
   row.cost = spread_of(std::move(costs));
   if (!speed_ups.empty()) row.speed_up = spread_of(std::move(speed_ups));

@@ -24,7 +24,7 @@ struct PooledRow {
   int unsure = 0;
   /// A cell without a rank counts as an infinite cost, and as a speed-up of 0.
   Spread cost;
-  /// Over the cells whose reference has a rank; empty if there are none.
+  /// Over the cells whose anchor has a rank; empty if there are none.
   std::optional<Spread> speed_up;
 };
 

@@ -96,7 +96,7 @@ const CellResult& cell_with_best_scale(const Ranking& ranking) {
 }
 
 /// Among the cells that answer to `name`, the nearest to plain with independent samples.
-std::optional<Standing> reference_in(const Ranking& ranking, const std::string& name) {
+std::optional<Standing> anchor_in(const Ranking& ranking, const std::string& name) {
   std::optional<Standing> best;
   const auto plainness = [](const Standing& standing) {
     return 2 * int{standing.cell->estimator == "plain"} + int{standing.cell->sampler == "independent"};
@@ -112,8 +112,8 @@ std::optional<Standing> reference_in(const Ranking& ranking, const std::string& 
 }
 
 /// Without plain, a suite's first unbiased cell is what the others are meant to beat.
-std::optional<Standing> default_reference(const Ranking& ranking) {
-  if (auto plain = reference_in(ranking, "plain")) return plain;
+std::optional<Standing> default_anchor(const Ranking& ranking) {
+  if (auto plain = anchor_in(ranking, "plain")) return plain;
   const auto first = std::ranges::find_if(ranking.standings, [](const Standing& entry) {
     return entry.cell->verdict == Verdict::no_bias_found || entry.cell->verdict == Verdict::no_reference;
   });
@@ -154,17 +154,16 @@ Criterion criterion_of(std::span<const Source> sources, const View& view) {
 }
 
 void rank_standings(Ranking& ranking, const CellFilter& selects) {
-  const CellResult* reference = ranking.reference ? ranking.reference->cell : nullptr;
-  // The reference serves even where the filter hides it.
+  const CellResult* anchor = ranking.anchor ? ranking.anchor->cell : nullptr;
+  // The anchor serves even where the filter hides it.
   const auto hidden = [&](const Standing& entry) { return selects && !selects(entry.cell->id); };
   std::erase_if(ranking.standings,
-                [&](const Standing& entry) { return hidden(entry) && entry.cell != reference; });
+                [&](const Standing& entry) { return hidden(entry) && entry.cell != anchor; });
   assign_costs(ranking);
-  if (reference != nullptr)
-    ranking.reference = *std::ranges::find(ranking.standings, reference, &Standing::cell);
+  if (anchor != nullptr) ranking.anchor = *std::ranges::find(ranking.standings, anchor, &Standing::cell);
   for (Standing& standing : ranking.standings) {
-    if (reference != nullptr && ranking.reference->cost && standing.cost)
-      standing.speed_up = ranking.reference->cost->value / standing.cost->value;
+    if (anchor != nullptr && ranking.anchor->cost && standing.cost)
+      standing.speed_up = ranking.anchor->cost->value / standing.cost->value;
   }
   std::erase_if(ranking.standings, hidden);
   assign_ranks(std::span(ranking.standings), [](const Standing& entry) { return entry.cost; });
@@ -177,21 +176,21 @@ std::vector<Ranking> rankings_by(const Criterion& criterion, std::span<const Sou
   const std::optional<Labels> labels = view.labelled ? std::optional(Labels(sources)) : std::nullopt;
   std::set<std::uint64_t> sizes;
   std::set<std::string> names;
-  bool has_reference = view.relative_to.empty();
+  bool has_anchor = view.relative_to.empty();
   for (Ranking& ranking : rankings) {
     ranking.criterion = criterion;
     const CellResult& scaled = cell_with_best_scale(ranking);
     ranking.error_scale = scaled.error_scale;
     ranking.has_scale = !scaled.findings.no_scale;
-    ranking.reference =
-        view.relative_to.empty() ? default_reference(ranking) : reference_in(ranking, view.relative_to);
-    has_reference |= ranking.reference.has_value();
+    ranking.anchor =
+        view.relative_to.empty() ? default_anchor(ranking) : anchor_in(ranking, view.relative_to);
+    has_anchor |= ranking.anchor.has_value();
     for (const Standing& standing : ranking.standings) names.insert(standing.name);
     if (labels) name_by_labels(ranking, *labels);
     rank_standings(ranking, view.selects);
     choose_measurements(ranking, view.samples, sizes);
   }
-  if (!has_reference) {
+  if (!has_anchor) {
     throw InputError("--relative-to: {}",
                      unknown_name("configuration", view.relative_to, {names.begin(), names.end()}).what());
   }
@@ -238,8 +237,8 @@ std::vector<Ranking> rank_cells(std::span<const Source> sources, const View& vie
 
 std::optional<Interval> variance_reduction(const Ranking& ranking, const CellResult& cell,
                                            const Measurement& measurement) {
-  if (!ranking.reference || !is_trusted(*ranking.reference->cell) || !is_trusted(cell)) return {};
-  const std::vector<Measurement>& sizes = ranking.reference->cell->measurements;
+  if (!ranking.anchor || !is_trusted(*ranking.anchor->cell) || !is_trusted(cell)) return {};
+  const std::vector<Measurement>& sizes = ranking.anchor->cell->measurements;
   const auto base = std::ranges::find(sizes, measurement.samples, &Measurement::samples);
   const auto has_variance = [&](const Measurement& size) {
     return size.variance && has_known_error(size) && !rests_on_few_replicates(size) &&

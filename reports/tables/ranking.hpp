@@ -63,7 +63,7 @@ struct Standing {
   bool extrapolated = false;
   /// Whether the cost is only known to be enough, as the cell has one size.
   bool is_bound = false;
-  /// The reference's cost over this one.
+  /// The anchor's cost over this one.
   std::optional<double> speed_up;
   /// Null if the cell has none at the N that is shown.
   const Measurement* measurement = nullptr;
@@ -81,8 +81,9 @@ struct Ranking {
   /// False if no cell knows the integral to be other than 0, so that `error_scale` means nothing.
   bool has_scale = true;
   std::uint64_t samples = 0;
-  /// The cell that speed-ups refer to, even if a filter hides it. Its rank is not set.
-  std::optional<Standing> reference;
+  /// The cell that speed-ups refer to, even if a filter hides it; the manual calls it their reference. Its
+  /// rank is not set.
+  std::optional<Standing> anchor;
   /// The best first, the unranked last; never empty.
   std::vector<Standing> standings;
 };
@@ -101,7 +102,7 @@ inline std::size_t default_target_index(std::span<const double> targets) { retur
 /// One ranking for each integrand. An InputError says if the view asks for what no report has.
 std::vector<Ranking> rank_cells(std::span<const Source> sources, const View& view = {});
 
-/// The variance of the ranking's reference over that of this cell's measurement, at the same N. Empty unless
+/// The variance of the ranking's anchor over that of this cell's measurement, at the same N. Empty unless
 /// both are above rounding and can be trusted.
 std::optional<Interval> variance_reduction(const Ranking& ranking, const CellResult& cell,
                                            const Measurement& measurement);

@@ -114,7 +114,7 @@ std::string ranking_caption(const Ranking& ranking) {
   std::string caption = criterion_text(ranking.criterion);
   if (!ranking.standings.front().rank) caption = "No cell can be ranked";
   if (ranking.standings.front().speed_up)
-    caption += fmt::format("; {} over {}", gain_heading(ranking.criterion), ranking.reference->name);
+    caption += fmt::format("; {} over {}", gain_heading(ranking.criterion), ranking.anchor->name);
   if (ranking.samples > 0) caption += fmt::format("; statistics at N = {}", ranking.samples);
   return caption + ".";
 }
@@ -128,7 +128,7 @@ Table ranking_table(const Ranking& ranking, std::size_t max_rows) {
   std::map<std::string, int> left_out;
   for (const Standing& standing : ranking.standings) {
     const bool went_wrong = standing.reason == "failed" || standing.reason == "biased";
-    if (rows.size() < max_rows || (ranking.reference && standing.cell == ranking.reference->cell) ||
+    if (rows.size() < max_rows || (ranking.anchor && standing.cell == ranking.anchor->cell) ||
         (went_wrong && rows.size() / 2 < max_rows)) {
       rows.push_back(&standing);
     } else {

@@ -41,7 +41,7 @@ inline constexpr std::string_view ranking_key =
     "The rate is the slope of log RMSE against log N; predicted is the variance that theory gives.\n"
     "VRF, the variance reduction factor, is the reference's variance over the cell's at the same N.";
 
-/// Past `max_rows`, it keeps the best cells, the reference and what went wrong, and counts the rest.
+/// Past `max_rows`, it keeps the best cells, the anchor and what went wrong, and counts the rest.
 Table ranking_table(const Ranking& ranking, std::size_t max_rows);
 
 // The wording that all tables share.

@@ -119,7 +119,7 @@ TEST(Ranking, KeepsDifferentIntegrandsOfOneNameApart) {
                      source_with({cell_needing("plain", 1000)}, "new")};
   const Ranking together = rank_cells(sources).at(0);
   EXPECT_EQ(together.standings.at(0).name, "plain/independent [new]");
-  EXPECT_EQ(together.reference->name, "plain/independent [old]");
+  EXPECT_EQ(together.anchor->name, "plain/independent [old]");
   sources[1].report.cells[0].reference->value = 2;
   EXPECT_EQ(rank_cells(sources).at(1).integrand, "f [new]");
 }
@@ -143,7 +143,7 @@ TEST(Ranking, WithoutPlainRefersToTheFirstUnbiasedCell) {
       source_with({cell_needing("wrong", 1), cell_needing("old", 6000), cell_needing("new", 2000)})};
   sources[0].report.cells[0].verdict = Verdict::biased;
   const Ranking ranking = rank_cells(sources).at(0);
-  EXPECT_EQ(ranking.reference->name, "old/independent");
+  EXPECT_EQ(ranking.anchor->name, "old/independent");
   EXPECT_DOUBLE_EQ(*ranking.standings[0].speed_up, 3);
 }
 
