@@ -36,18 +36,20 @@ void refuse_non_finite(Image& image, int first_row, int end_row) {
 bool close_band(const ImageGrid& grid, std::vector<double>& columns, std::vector<double>& blocks) {
   if (columns.empty()) return true;
   const int channels = grid.shape.channels;
-  blocks.reserve(static_cast<std::size_t>(grid.size()) * channels);
-  bool finite = true;
-  for (int column = 0, x = 0; column < grid.columns; ++column) {
+  // Each block's sums take the place of its first pixel's, or of an earlier one's.
+  for (int column = 0, x = 0; grid.columns < grid.shape.width && column < grid.columns; ++column) {
     const int end = grid.left(column + 1);
     for (int channel = 0; channel < channels; ++channel) {
       double sum = 0;
       for (int pixel = x; pixel < end; ++pixel) sum += columns[pixel * channels + channel];
-      blocks.push_back(sum);
-      finite &= std::isfinite(sum);
+      columns[column * channels + channel] = sum;
     }
     x = end;
   }
+  const std::span band = std::span(columns).first(static_cast<std::size_t>(grid.columns) * channels);
+  blocks.reserve(band.size() * grid.rows);
+  blocks.insert(blocks.end(), band.begin(), band.end());
+  const bool finite = std::ranges::count_if(band, [](double sum) { return !std::isfinite(sum); }) == 0;
   std::ranges::fill(columns, 0);
   return finite;
 }

@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/process/scratch_folder.hpp"
 #include "varbench/core/watcher.hpp"
 
 namespace varbench {
@@ -56,10 +57,11 @@ class OutputPipe {
 
 /// Those whose last command ended by itself. They last to the end of `with_signals_deferred`.
 std::vector<std::unique_ptr<Keeper>> idle_keepers;
-std::mutex idle_keepers_mutex;
+std::optional<ScratchFolder> parent_of_outputs;
+std::mutex shared_mutex;
 
 std::unique_ptr<Keeper> take_keeper() {
-  const std::scoped_lock lock(idle_keepers_mutex);
+  const std::scoped_lock lock(shared_mutex);
   if (idle_keepers.empty()) return std::make_unique<Keeper>();
   std::unique_ptr<Keeper> keeper = std::move(idle_keepers.back());
   idle_keepers.pop_back();
@@ -67,7 +69,7 @@ std::unique_ptr<Keeper> take_keeper() {
 }
 
 void give_back(std::unique_ptr<Keeper> keeper) {
-  const std::scoped_lock lock(idle_keepers_mutex);
+  const std::scoped_lock lock(shared_mutex);
   idle_keepers.push_back(std::move(keeper));
 }
 
@@ -111,6 +113,8 @@ class DeferredSignals {
   DeferredSignals(const DeferredSignals&) = delete;
   DeferredSignals& operator=(const DeferredSignals&) = delete;
   ~DeferredSignals() {
+    for (const auto& keeper : idle_keepers) keeper->stop();  // They end while the folders are removed.
+    parent_of_outputs.reset();
     idle_keepers.clear();
     for (std::size_t i = 0; i < ending_signals.size(); ++i) sigaction(ending_signals[i], &usual_[i], nullptr);
     if (const int signal = deferred_signal.exchange(0)) std::raise(signal);
@@ -149,6 +153,18 @@ FinishedChild run_to_end(const Invocation& command, double timeout_seconds) {
   for (const timeval& time : {usage.ru_utime, usage.ru_stime})
     result.cpu_seconds += static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
   return result;
+}
+
+OutputFolder::OutputFolder() {
+  const std::scoped_lock lock(shared_mutex);
+  if (!parent_of_outputs) parent_of_outputs.emplace();
+  path = *parent_of_outputs / std::to_string(gettid());
+  create_directory(path);
+}
+
+OutputFolder::~OutputFolder() {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) remove_all(entry, ignored);
 }
 
 void with_signals_deferred(const std::function<void()>& action) {

@@ -28,6 +28,17 @@ struct FinishedChild {
 /// Many threads may call this at once, within `with_signals_deferred`.
 FinishedChild run_to_end(const Invocation& command, double timeout_seconds);
 
+/// An empty folder for this thread's next command, which is emptied again when this goes. Removing a folder can
+/// wait for the disk, so all of them stay in one parent until the end of `with_signals_deferred`.
+struct OutputFolder {
+  OutputFolder();
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+  ~OutputFolder();
+
+  std::filesystem::path path;
+};
+
 /// During `action`, a signal such as Ctrl-C makes every `run_to_end` kill its child and throw, so that the
 /// callers clear up. The signal takes its usual course afterwards; if we survive that, an Error follows.
 void with_signals_deferred(const std::function<void()>& action);

@@ -213,9 +213,11 @@ CommandEnding run_order(const KeeperOrder& order, int child_signals) {
   const int child_signals = signalfd(-1, &child_ended, SFD_NONBLOCK | SFD_CLOEXEC);
   while (Cue().take_from(keeper_socket)) {
     const CommandEnding ending = run_order(order, child_signals);
-    if (send(keeper_socket, &ending, sizeof ending, MSG_NOSIGNAL) < 0 && *order.scratch != '\0')
-      execlp("rm", "rm", "-rf", "--", order.scratch, nullptr);
+    send(keeper_socket, &ending, sizeof ending, MSG_NOSIGNAL);
   }
+  // Sending fails only if we were killed, and so cannot clear up ourselves.
+  if (send(keeper_socket, "", 1, MSG_NOSIGNAL) < 0 && order.scratch != nullptr && *order.scratch != '\0')
+    execlp("rm", "rm", "-rf", "--", order.scratch, nullptr);
   _exit(0);
 }
 

@@ -18,7 +18,7 @@ namespace varbench {
 struct Invocation {
   std::vector<std::string> words;
   std::filesystem::path folder;
-  /// A folder to remove if we are killed while the command runs; empty for none.
+  /// A folder to remove if we are killed before the next command; empty for none.
   std::filesystem::path scratch = {};
 };
 

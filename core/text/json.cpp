@@ -159,6 +159,9 @@ std::string as_strict_json(std::string text) {
     std::replace_if(&text[from], &text[to], [](char letter) { return letter != '\n'; }, ' ');
     return to - 1;
   };
+  const auto is_blank = [](char letter) {
+    return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
+  };
   std::size_t last = std::string::npos;  // The last character outside blanks and comments.
   bool trailing = false;                 // Whether that is a comma after a value.
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -169,7 +172,7 @@ std::string as_strict_json(std::string text) {
       const std::size_t end = text.find("*/", i + 2);
       if (end == std::string::npos) break;  // The parser refuses it.
       i = blank(i, end + 2);
-    } else if (std::string_view(" \t\r\n").find(text[i]) == std::string_view::npos) {
+    } else if (!is_blank(text[i])) {
       if (trailing && (text[i] == ']' || text[i] == '}')) text[last] = ' ';
       trailing = text[i] == ',' && last != std::string::npos && text[last] != '[' && text[last] != '{';
       last = i;

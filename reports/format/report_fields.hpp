@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "varbench/core/error.hpp"
+#include "varbench/core/text/rounded.hpp"
 #include "varbench/reports/format/explanation_fields.hpp"
 #include "varbench/reports/report.hpp"
 
@@ -25,6 +26,14 @@ inline CellFindings findings_of_version_2(const CellResult& cell) {
           .suspected_bias = has("unconfirmed-bias"),
           .repeats = has("ignores-seed") || has("identical-rows")};
 }
+
+/// Numbers that are only looked at are written with three digits, and read as they stand.
+inline std::vector<double> as_shown(const std::vector<double>& numbers) {
+  std::vector<double> shown = numbers;
+  for (double& number : shown) number = rounded_to_digits(number, 3);
+  return shown;
+}
+inline std::vector<double>& as_shown(std::vector<double>& numbers) { return numbers; }
 
 /// Calls `field(name, member)` for each member, in the order of the JSON.
 template <class Record, class Field>
@@ -102,8 +111,8 @@ void for_each_field(Record& record, Field field) {
   } else if constexpr (std::same_as<Type, Thumbnail>) {
     field("columns", record.columns);
     field("rows", record.rows);
-    field("mean", record.mean);
-    field("deviation", record.deviation);
+    field("mean", as_shown(record.mean));
+    field("deviation", as_shown(record.deviation));
   } else if constexpr (std::same_as<Type, TileDifference>) {
     field("samples", record.samples);
     field("x", record.x);

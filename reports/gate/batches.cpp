@@ -1,5 +1,6 @@
 #include "varbench/reports/gate/batches.hpp"
 
+#include <limits>
 #include <numeric>
 
 #include "varbench/core/error.hpp"
@@ -14,7 +15,7 @@ namespace {
 constexpr double paired_margin = 0.3;
 
 /// A report keeps the batches of the finest tiles in each channel. All other values are means of those.
-std::vector<std::vector<double>> offsets_of(const Measurement& size, const TilePyramid& tiles) {
+BatchOffsets offsets_of(const Measurement& size, const TilePyramid& tiles) {
   const std::vector<int> finest = tiles.finest_values();
   if (!are_batch_letters(*size.batches, finest.size(), size.replicates))
     throw InputError("the batches at N = {} are damaged; restore the file, or make it again", size.samples);
@@ -27,28 +28,54 @@ std::vector<std::vector<double>> offsets_of(const Measurement& size, const TileP
     const std::vector<double> offsets = batch_offsets(*size.batches, series, size.replicates, deviation);
     for (std::size_t batch = 0; batch < offsets.size(); ++batch) by_batch[batch][value] = offsets[batch];
   }
-  std::vector by_value(tiles.values(), std::vector<double>(by_batch.size()));
-  for (std::size_t batch = 0; batch < by_batch.size(); ++batch) {
-    tiles.fill_from_finest(by_batch[batch]);
-    for (int value = 0; value < tiles.values(); ++value) by_value[value][batch] = by_batch[batch][value];
-  }
-  return by_value;
+  for (std::vector<double>& batch : by_batch) tiles.fill_from_finest(batch);
+  return BatchOffsets(std::move(by_batch));
 }
 
 }  // namespace
+
+// A picture has thousands of values, so each step takes all of them at once.
+BatchOffsets::BatchOffsets(std::vector<std::vector<double>> means)
+    : rows(std::move(means)), standard_errors(rows.front().size()) {
+  const auto count = static_cast<double>(rows.size());
+  const auto for_each_offset = [&](auto visit) {
+    for (std::vector<double>& row : rows) {
+      for (std::size_t i = 0; i < row.size(); ++i) visit(i, row[i]);
+    }
+  };
+  std::vector<double> centres(standard_errors.size());
+  for_each_offset([&](std::size_t i, double offset) { centres[i] += offset / count; });
+  // Squares are taken in units of the largest offset, where none overflows.
+  std::vector<double> units(centres.size(), std::numeric_limits<double>::min());
+  for_each_offset([&](std::size_t i, double& offset) { offset -= centres[i]; });
+  for_each_offset([&](std::size_t i, double offset) { units[i] = std::max(units[i], std::abs(offset)); });
+  for_each_offset([&](std::size_t i, double offset) { standard_errors[i] += std::pow(offset / units[i], 2); });
+  for (std::size_t i = 0; i < units.size(); ++i)
+    standard_errors[i] = units[i] * std::sqrt(standard_errors[i] / count / (count - 1));
+}
+
+std::vector<double> BatchOffsets::of_value(int value) const {
+  std::vector<double> offsets(rows.size());
+  std::ranges::transform(rows, offsets.begin(), [&](const std::vector<double>& row) { return row[value]; });
+  return offsets;
+}
 
 BatchPair::BatchPair(const SizePair& size, const TilePyramid& tiles) {
   if (!size.before.batches || !size.after.batches || size.before.replicates != size.after.replicates) return;
   before = offsets_of(size.before, tiles);
   after = offsets_of(size.after, tiles);
-  for (int value = 0; value < tiles.values(); ++value) {
-    std::vector<double> differences(before[value].size());
-    std::ranges::transform(after[value], before[value], differences.begin(), std::minus());
-    const Mean baseline = mean_of(moments_of(before[value]));
-    const auto share = [&](const std::vector<double>& batches) {
-      return baseline.standard_error > 0 ? moments_of(batches).standard_error() / baseline.standard_error : 0;
+  // Fisher's z of a correlation has the variance 1 / (n - 3).
+  least_correlation_ = std::tanh(surely_within / std::sqrt(static_cast<double>(before.rows.size()) - 3));
+  std::vector<std::vector<double>> changes = after.rows;
+  for (std::size_t batch = 0; batch < changes.size(); ++batch)
+    std::ranges::transform(changes[batch], before.rows[batch], changes[batch].begin(), std::minus());
+  const BatchOffsets differences(std::move(changes));
+  for (int value = 0; const double baseline : before.standard_errors) {
+    const auto share = [&](const BatchOffsets& side) {
+      return baseline > 0 ? side.standard_errors[value] / baseline : 0;
     };
-    noise_.push_back({baseline, share(after[value]), share(differences)});
+    noise_.push_back({share(after), share(differences)});
+    ++value;
   }
   // A change may move mass into rare events, which some tiles never draw. So a tile's ratio of paired to
   // unpaired standard error is at least the root mean square of that ratio over its neighbours, or its grid.
@@ -69,10 +96,11 @@ BatchPair::BatchPair(const SizePair& size, const TilePyramid& tiles) {
 }
 
 std::optional<Difference> BatchPair::paired(Difference change, int value) const {
-  const auto& [old, today, differences, least] = noise_[value];
-  // From Var(a - b) = Var a + Var b - 2 r sd(a) sd(b). Fisher's z of r has the variance 1 / (n - 3).
+  const auto& [today, differences, least] = noise_[value];
+  const Mean old{0, before.standard_errors[value], static_cast<double>(before.rows.size() - 1)};
+  // From Var(a - b) = Var a + Var b - 2 r sd(a) sd(b).
   const double correlation = (1 + today * today - differences * differences) / (2 * today);
-  if (today == 0 || !(correlation > std::tanh(surely_within / std::sqrt(old.degrees - 2)))) return {};
+  if (today == 0 || !(correlation > least_correlation_)) return {};
   change.unpaired_error = old.standard_error;
   change.standard_error = std::max(differences, least) * old.standard_error;
   change.degrees = old.degrees;

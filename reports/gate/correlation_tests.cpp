@@ -1,6 +1,7 @@
 // Pixels that share their random numbers keep their variance, but the mean of many of them gains far less
 // from averaging. So the variance of the tiles' means is tested on each grid.
 
+#include <boost/math/statistics/univariate_statistics.hpp>
 #include <fmt/format.h>
 
 #include "varbench/reports/gate/cell_tests.hpp"
@@ -17,9 +18,8 @@ constexpr double least_score = 0.01;
 
 /// Adds ((offset - median) / unit)^2 to each batch's score. Unlike the mean, the median ignores a firefly.
 void add_squares(std::vector<double>& scores, const std::vector<double>& offsets, double unit) {
-  std::vector<double> sorted = offsets;
-  std::ranges::sort(sorted);
-  const double median = (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
+  std::vector<double> reordered = offsets;
+  const double median = boost::math::statistics::median(reordered);
   scores.resize(offsets.size());
   for (std::size_t i = 0; i < offsets.size(); ++i) scores[i] += std::pow((offsets[i] - median) / unit, 2);
 }
@@ -42,13 +42,14 @@ GridChange change_on_grid(const CellTests& tests, std::size_t size, const TileGr
   double share_before = 0;
   for (int tile = grid.first; tile < grid.end(); ++tile) {
     const int value = tests.tiles.whole() + tile;
-    const double unit =
-        std::hypot(moments_of(batches.before[value]).deviation, moments_of(batches.after[value]).deviation);
+    const double old_error = batches.before.standard_errors[value];
+    const double errors = std::hypot(old_error, batches.after.standard_errors[value]);
+    const double unit = errors * std::sqrt(batches.before.rows.size());
     if (unit <= negligible_change(tests, today.image->values.back().mean[tile])) continue;
-    add_squares(before, batches.before[value], unit);
-    add_squares(after, batches.after[value], unit);
+    add_squares(before, batches.before.of_value(value), unit);
+    add_squares(after, batches.after.of_value(value), unit);
     ++tiles;
-    share_before += std::pow(moments_of(batches.before[value]).deviation / unit, 2);
+    share_before += std::pow(old_error / errors, 2);
   }
   if (tiles == 0) return {};
   const auto mean_log = [&](std::vector<double>& scores) {

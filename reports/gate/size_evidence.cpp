@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <ranges>
 
 #include "varbench/suites/statistics/quantiles.hpp"
@@ -14,7 +15,13 @@ constexpr double pooled_share = 0.8;
 
 /// The gap that a test at this level finds 95% of the time.
 double gap_found(const Difference& test, double level) {
-  return test.noise(level) + test.noise(2 * interval_level) + test.margin;
+  if (!(test.standard_error > 0)) return test.margin;
+  // Student's quantile is slow, and with whole degrees a picture's tiles ask for the same few.
+  thread_local std::map<std::pair<double, double>, double> standard_errors;
+  const double degrees = std::round(test.degrees);
+  double& count = standard_errors[{level, degrees}];
+  if (count == 0) count = student_quantile(level, degrees) + student_quantile(2 * interval_level, degrees);
+  return count * test.standard_error + test.margin;
 }
 
 void add_weighted(Difference& sum, double weight, const Difference& term) {

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <functional>
-
-#include "varbench/core/text/rounded.hpp"
+#include <numeric>
 
 namespace varbench {
 namespace {
@@ -14,8 +13,16 @@ constexpr std::size_t most_batches_of_pairs = 16;
 }  // namespace
 
 void add_each(std::vector<double>& sums, const std::vector<double>& terms) {
-  sums.resize(terms.size());
-  std::ranges::transform(sums, terms, sums.begin(), std::plus());
+  if (sums.empty()) {
+    sums = terms;
+  } else {
+    std::ranges::transform(sums, terms, sums.begin(), std::plus());
+  }
+}
+
+BlockTally::BlockTally(ImageGrid blocks) : blocks_(std::move(blocks)) {
+  for (int block = 0; block < blocks_.size(); ++block)
+    pixels_.insert(pixels_.end(), blocks_.shape.channels, blocks_.pixels(block));
 }
 
 void BlockTally::add(const BlockSums& sums, bool is_pair) {
@@ -40,11 +47,8 @@ std::vector<double> BlockTally::values_without(const Batch* left_out) const {
   std::vector<double> values = exact_.empty() ? all_.values : exact_;
   const bool leaves_out = exact_.empty() && left_out != nullptr && left_out->renders < all_.renders;
   const double renders = exact_.empty() ? all_.renders - (leaves_out ? left_out->renders : 0) : 1;
-  for (int block = 0, i = 0; block < blocks_.size(); ++block) {
-    const double count = renders * blocks_.pixels(block);
-    for (const int end = i + blocks_.shape.channels; i < end; ++i)
-      values[i] = (values[i] - (leaves_out ? left_out->values[i] : 0)) / count;
-  }
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = (values[i] - (leaves_out ? left_out->values[i] : 0)) / (renders * pixels_[i]);
   return values;
 }
 
@@ -55,8 +59,9 @@ MeanSquares BlockTally::weighted(const auto& weights_of_batch) const {
   for (const Batch& batch : batches_) {
     const std::vector<double>& weights = weights_of_batch(batch);
     const auto mean_of = [&](const std::vector<double>& sums) {
-      double sum = 0;
-      for (std::size_t i = 0; i < sums.size(); ++i) sum += weights[i] * (weights[i] * sums[i]);
+      const auto weigh = [](double sum, double weight) { return weight * (weight * sum); };
+      const double sum =
+          std::transform_reduce(sums.begin(), sums.end(), weights.begin(), 0.0, std::plus(), weigh);
       return sum / numbers / std::ceil(batch.renders / 2);
     };
     const double variance = mean_of(batch.variance);
@@ -96,18 +101,16 @@ std::optional<MeanSquares> BlockTally::relative_to(const BlockTally& picture) co
 }
 
 Thumbnail BlockTally::thumbnail() const {
-  constexpr int digits = 3;
   const int channels = blocks_.shape.channels;
   const double pairs = std::floor(all_.renders / 2);
   Thumbnail thumbnail{blocks_.columns, blocks_.rows};
   for (int block = 0; block < blocks_.size(); ++block) {
     double variance = 0;
     for (int i = block * channels; i < (block + 1) * channels; ++i) {
-      thumbnail.mean.push_back(
-          rounded_to_digits(all_.values[i] / blocks_.pixels(block) / all_.renders, digits));
-      if (pairs > 0) variance += all_.variance[i] / blocks_.pixels(block) / pairs;
+      thumbnail.mean.push_back(all_.values[i] / pixels_[i] / all_.renders);
+      if (pairs > 0) variance += all_.variance[i] / pixels_[i] / pairs;
     }
-    thumbnail.deviation.push_back(rounded_to_digits(std::sqrt(variance / channels), digits));
+    thumbnail.deviation.push_back(std::sqrt(variance / channels));
   }
   return thumbnail;
 }

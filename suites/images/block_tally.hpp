@@ -20,7 +20,8 @@ struct RelativeWeight {
 
   /// The factor on the error of this value. For a value at the exposure, it is 1 / value.
   double operator()(double value) const {
-    return std::hypot(1.0, dark_share) / std::hypot(value, dark_share * exposure);
+    const double share = value / exposure;
+    return std::sqrt((1 + dark_share * dark_share) / (share * share + dark_share * dark_share)) / exposure;
   }
 };
 
@@ -34,7 +35,7 @@ struct MeanSquares {
 /// What the means over tiles do not tell of an output of many numbers: the error of a single one.
 class BlockTally {
  public:
-  explicit BlockTally(ImageGrid blocks) : blocks_(std::move(blocks)) {}
+  explicit BlockTally(ImageGrid blocks);
 
   /// Adds two renders, or with `is_pair` false one that was summed with itself.
   void add(const BlockSums& sums, bool is_pair);
@@ -63,6 +64,8 @@ class BlockTally {
   MeanSquares weighted(const auto& weights_of_batch) const;
 
   ImageGrid blocks_;
+  /// The number of pixels in each sum.
+  std::vector<double> pixels_;
   std::vector<double> exact_;
   Batch all_;
   std::vector<Batch> batches_;

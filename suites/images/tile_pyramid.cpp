@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace varbench {
 namespace {
@@ -33,6 +34,7 @@ TilePyramid::TilePyramid(const ImageShape& shape)
         const int y = steps.top(row);
         tiles_.push_back(
             {x, y, steps.left(column + 1 + int{across}) - x, steps.top(row + 1 + int{down}) - y});
+        pixels_.push_back(tiles_.back().pixels());
       }
     }
   }
@@ -52,7 +54,7 @@ std::vector<double> TilePyramid::means(std::span<const double> block_sums) const
       for (const int column : columns)
         layer[first_in_row + column] += block_sums[block++ * channels + channel];
     }
-    for (int number = first; number < tiles(); ++number) layer[number] /= tile(number).pixels();
+    for (int number = first; number < tiles(); ++number) layer[number] /= pixels_[number];
   }
   fill_from_finest(means);
   return means;
@@ -78,16 +80,19 @@ void TilePyramid::fill_from_finest(std::span<double> values) const {
 
 void TilePyramid::fill_coarser(std::span<double> tiles) const {
   const int first = grids_.back().first;
+  // The sums over each column of the finest grid, within one row of a coarser grid.
+  std::vector<double> columns(finest_.columns);
   for (int number = 0; number < first; ++number) {
     const auto [x, y, width, height] = tile(number);
-    const int left = finest_.column_at(x);
-    const int right = finest_.column_at(x + width - 1);
-    double sum = 0;
-    for (int row = finest_.row_at(y), last = finest_.row_at(y + height - 1); row <= last; ++row) {
-      const int start = first + row * finest_.columns;
-      for (int part = start + left; part <= start + right; ++part) sum += tiles[part] * tile(part).pixels();
+    if (x == 0) {
+      std::ranges::fill(columns, 0);
+      for (int row = finest_.row_at(y), last = finest_.row_at(y + height - 1); row <= last; ++row) {
+        const int start = first + row * finest_.columns;
+        for (int k = 0; k < finest_.columns; ++k) columns[k] += tiles[start + k] * pixels_[start + k];
+      }
     }
-    tiles[number] = sum / tile(number).pixels();
+    const auto end = columns.begin() + finest_.column_at(x + width - 1) + 1;
+    tiles[number] = std::accumulate(columns.begin() + finest_.column_at(x), end, 0.0) / pixels_[number];
   }
 }
 
@@ -123,6 +128,7 @@ std::vector<int> TilePyramid::neighbourhood(int value) const {
   // Where tiles overlap by half, the one beside it is two further on.
   const int reach = shape().is_list() ? 0 : &grid == &grids_.back() ? 1 : 2;
   std::vector<int> values;
+  values.reserve(static_cast<std::size_t>(2 * reach + 1) * (2 * reach + 1));
   for (int row = place / grid.columns - reach; row <= place / grid.columns + reach; ++row) {
     for (int column = place % grid.columns - reach; column <= place % grid.columns + reach; ++column) {
       if (row >= 0 && row < grid.rows && column >= 0 && column < grid.columns)

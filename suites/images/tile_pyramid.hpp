@@ -76,6 +76,7 @@ class TilePyramid {
   ImageGrid finest_;
   std::vector<TileGrid> grids_;
   std::vector<Tile> tiles_;
+  std::vector<double> pixels_;
 };
 
 }  // namespace varbench

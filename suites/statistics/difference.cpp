@@ -14,7 +14,8 @@ Difference::Difference(const Mean& expected, const Mean& found, double margin, s
       margin(margin),
       samples(samples) {
   const auto share = [&](const Mean& side) {
-    return side.standard_error > 0 ? std::pow(side.standard_error / standard_error, 4) / side.degrees : 0;
+    const double of_variance = std::pow(side.standard_error / standard_error, 2);
+    return side.standard_error > 0 ? of_variance * of_variance / side.degrees : 0;
   };
   if (std::isnormal(standard_error)) degrees = 1 / (share(expected) + share(found));
 }

@@ -13,10 +13,10 @@ Moments moments_of(std::span<const double> values) {
                   .mean = values.front(),
                   .lowest = values.front(),
                   .highest = values.front()};
-  for (const double value : values) {
+  for (const double share = 1 / moments.count; const double value : values) {
     moments.lowest = std::min(moments.lowest, value);
     moments.highest = std::max(moments.highest, value);
-    moments.mean_size += std::abs(value) / moments.count;
+    moments.mean_size += std::abs(value) * share;
   }
   if (moments.lowest == moments.highest) return moments;
 

@@ -14,9 +14,14 @@ namespace {
 
 /// Fewer pixels tell too little of how errors vary within a tile.
 constexpr double pixels_to_see_scatter = 16;
+/// Room for so many from the start saves moving thousands of short lists as they grow.
+constexpr std::size_t usual_renders = 32;
 
 void append_each(std::vector<std::vector<double>>& columns, const std::vector<double>& row) {
-  for (std::size_t i = 0; i < row.size(); ++i) columns[i].push_back(row[i]);
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    columns[i].reserve(usual_renders);
+    columns[i].push_back(row[i]);
+  }
 }
 
 std::vector<Moments> moments_of_each(const std::vector<std::vector<double>>& columns) {

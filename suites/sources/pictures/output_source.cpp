@@ -1,6 +1,7 @@
 #include "varbench/suites/sources/pictures/output_source.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "varbench/core/parallel.hpp"
 #include "varbench/suites/statistics/quantiles.hpp"
@@ -8,7 +9,7 @@
 namespace varbench {
 namespace {
 
-/// So many pairs for each thread are summed before they are tallied in order. It bounds the memory.
+/// At most so many pairs for each thread wait for a slow one before them. It bounds the memory.
 constexpr std::uint64_t pairs_per_worker = 8;
 
 void require_shape(const ImageShape& found, std::string_view origin, const ImageShape& wanted,
@@ -102,6 +103,17 @@ SummedPair OutputSource::pair_at(std::uint64_t samples, std::uint64_t first, std
   return pair;
 }
 
+void OutputSource::add_pair(Tallied& so_far, const SummedPair& pair) {
+  if (!shape_) facts.tiles = TilePyramid(shape_.emplace(pair.shape));
+  require_shape(pair.shape, pair.origin, *shape_, "an earlier run");
+  facts.bias_tolerance = std::max(facts.bias_tolerance, pair.tolerance);
+  if (!pair.loss.empty() && facts.warnings.empty()) facts.warnings = {lossy_compression(pair.loss)};
+  if (!so_far.tally) so_far.tally.emplace(pair.shape);
+  so_far.tally->add(pair.sums, pair.seconds.size() == 2);
+  std::ranges::copy(pair.stated, std::back_inserter(so_far.stated));
+  std::ranges::copy(pair.seconds, std::back_inserter(so_far.seconds));
+}
+
 Replicates OutputSource::make_replicates(std::uint64_t samples, std::uint64_t first, std::uint64_t count) {
   // The program may read files that we do not know of, so it must show that it still gives the same.
   if (const std::vector<double> kept = kept_.load(samples, Key(0).child(2)); first == 0 && !kept.empty()) {
@@ -117,20 +129,16 @@ Replicates OutputSource::make_replicates(std::uint64_t samples, std::uint64_t fi
   if (seconds.size() > count || seconds.size() % 2 != 0) so_far = {};
   const std::uint64_t step = 2 * pairs_per_worker * worker_count();
   for (std::uint64_t done = seconds.size(); done < count; done += step) {
-    std::vector<SummedPair> pairs((std::min(step, count - done) + 1) / 2);
-    for_each_in_parallel(pairs.size(), [&](std::size_t i, int /*worker*/) {
-      pairs[i] = pair_at(samples, first + done + 2 * i, std::min<std::uint64_t>(2, count - done - 2 * i));
+    // Pairs are tallied in order, so that no sum depends on the threads, and while the others run.
+    std::map<std::uint64_t, SummedPair> waiting;
+    std::mutex turn;
+    for_each_in_parallel((std::min(step, count - done) + 1) / 2, [&](std::size_t i, int /*worker*/) {
+      const std::uint64_t run = done + 2 * i;
+      SummedPair pair = pair_at(samples, first + run, std::min<std::uint64_t>(2, count - run));
+      const std::scoped_lock lock(turn);
+      waiting.emplace(run, std::move(pair));
+      while (auto next = waiting.extract(so_far.seconds.size())) add_pair(so_far, next.mapped());
     });
-    for (const SummedPair& pair : pairs) {
-      if (!shape_) facts.tiles = TilePyramid(shape_.emplace(pair.shape));
-      require_shape(pair.shape, pair.origin, *shape_, "an earlier run");
-      facts.bias_tolerance = std::max(facts.bias_tolerance, pair.tolerance);
-      if (!pair.loss.empty() && facts.warnings.empty()) facts.warnings = {lossy_compression(pair.loss)};
-      std::ranges::copy(pair.stated, std::back_inserter(stated));
-      if (!tally) tally.emplace(pair.shape);
-      tally->add(pair.sums, pair.seconds.size() == 2);
-      std::ranges::copy(pair.seconds, std::back_inserter(seconds));
-    }
   }
   Replicates replicates = tally->finish(samples);
   replicates.seconds = seconds;

@@ -44,6 +44,7 @@ class OutputSource final : public ReplicateSource {
   };
 
   SummedPair pair_at(std::uint64_t samples, std::uint64_t first, std::uint64_t count) const;
+  void add_pair(Tallied& so_far, const SummedPair& pair);
   Replicates make_replicates(std::uint64_t samples, std::uint64_t first, std::uint64_t count);
 
   Maker make_;

@@ -128,9 +128,10 @@ void measure_programs(std::span<const Cell* const> cells, const Measuring& run, 
     if (for_baseline && !entry.settings.states_replicates) extend_if_cheap(source);
     return source;
   };
-  for (const Cell* cell : cells) {
-    CellEvidence evidence;
-    with_signals_deferred([&] {
+  if (cells.empty()) return;
+  // A signal fails the cells that remain, at once.
+  with_signals_deferred([&] {
+    for (const Cell* cell : cells) {
       // The programs of one integrand stand together.
       if (first == nullptr || first->choice.id != cell->entry->choice.id) {
         first = &first_program(*cell->entry, run.suite);
@@ -141,13 +142,13 @@ void measure_programs(std::span<const Cell* const> cells, const Measuring& run, 
       if (!yardstick && (is_first || !cell->program()->exact)) yardstick.emplace(source_for(*first));
       std::optional<OutputSource> own = is_first ? std::nullopt : std::optional(source_for(*cell->entry));
       OutputSource& source = is_first ? *yardstick : *own;
-      evidence = draw_evidence(source, is_first || !yardstick ? nullptr : &*yardstick);
+      CellEvidence evidence = draw_evidence(source, is_first || !yardstick ? nullptr : &*yardstick);
       if (run.timing && !evidence.failure && cell->program()->mentions("{samples}"))
         add_time_line(evidence, source);
-    });
-    evidence.clock = by_clock ? "wall" : "cpu";
-    run.finish(*cell, evidence);
-  }
+      evidence.clock = by_clock ? "wall" : "cpu";
+      run.finish(*cell, evidence);
+    }
+  });
 }
 
 }  // namespace varbench

@@ -7,7 +7,6 @@
 
 #include "varbench/core/options.hpp"
 #include "varbench/core/process/child_process.hpp"
-#include "varbench/core/process/scratch_folder.hpp"
 #include "varbench/core/text/json.hpp"
 #include "varbench/core/text/shell_word.hpp"
 #include "varbench/suites/replicate_source.hpp"
@@ -102,18 +101,18 @@ bool Program::mentions(std::string_view placeholder) const {
 }
 
 ProgramOutput run_program(const Program& program, std::uint32_t seed, std::uint64_t samples) {
-  std::optional<ScratchFolder> scratch;
+  std::optional<OutputFolder> scratch;
   if (program.mentions("{output}")) scratch.emplace();
   std::vector<std::string> words = program.command;
   std::string command;
   for (std::string& word : words) {
     boost::replace_all(word, "{seed}", std::to_string(seed));
     boost::replace_all(word, "{samples}", std::to_string(samples));
-    if (scratch) boost::replace_all(word, "{output}", (*scratch / "output").string());
+    if (scratch) boost::replace_all(word, "{output}", (scratch->path / "output").string());
     command += (command.empty() ? "" : " ") + escape_shell(word);
   }
   const FinishedChild child =
-      run_to_end({words, program.folder, scratch ? scratch->path() : ""}, program.timeout_seconds);
+      run_to_end({words, program.folder, scratch ? scratch->path.parent_path() : ""}, program.timeout_seconds);
   ProgramOutput output{
       .seconds = child.cpu_seconds, .wall_seconds = child.wall_seconds, .printed = printed_by(child)};
   const auto failure = [&](const std::string& cause) {
@@ -122,7 +121,7 @@ ProgramOutput run_program(const Program& program, std::uint32_t seed, std::uint6
   if (!child.failure.empty()) throw failure(fmt::format("the program {}. It", child.failure));
   try {
     output.image =
-        scratch ? only_file_in(scratch->path(), program.layer) : last_line_of(child.out, output.stated);
+        scratch ? only_file_in(scratch->path, program.layer) : last_line_of(child.out, output.stated);
   } catch (const InputError& error) {
     throw failure(fmt::format("{}: {}. The program", scratch ? "at {output}" : "on the last line of stdout",
                               error.what()));
