@@ -59,6 +59,8 @@ class OutputPipe {
 std::vector<std::unique_ptr<Keeper>> idle_keepers;
 std::optional<ScratchFolder> parent_of_outputs;
 std::mutex shared_mutex;
+/// A folder that cannot be emptied, as when another user has written in it, must not serve again.
+thread_local int spoilt_folders = 0;
 
 std::unique_ptr<Keeper> take_keeper() {
   const std::scoped_lock lock(shared_mutex);
@@ -158,13 +160,17 @@ FinishedChild run_to_end(const Invocation& command, double timeout_seconds) {
 OutputFolder::OutputFolder() {
   const std::scoped_lock lock(shared_mutex);
   if (!parent_of_outputs) parent_of_outputs.emplace();
-  path = *parent_of_outputs / std::to_string(gettid());
+  path = *parent_of_outputs / fmt::format("{}-{}", gettid(), spoilt_folders);
   create_directory(path);
 }
 
 OutputFolder::~OutputFolder() {
-  std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(path, ignored)) remove_all(entry, ignored);
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(path, error); !error && entry != end(entry);) {
+    remove_all(*entry, error);
+    if (!error) entry.increment(error);
+  }
+  if (error) ++spoilt_folders;
 }
 
 void with_signals_deferred(const std::function<void()>& action) {

@@ -28,8 +28,8 @@ struct FinishedChild {
 /// Many threads may call this at once, within `with_signals_deferred`.
 FinishedChild run_to_end(const Invocation& command, double timeout_seconds);
 
-/// An empty folder for this thread's next command, which is emptied again when this goes. Removing a folder can
-/// wait for the disk, so all of them stay in one parent until the end of `with_signals_deferred`.
+/// An empty folder for this thread's next command, which is emptied again when this goes. Removing a folder
+/// can wait for the disk, so all of them stay in one parent until the end of `with_signals_deferred`.
 struct OutputFolder {
   OutputFolder();
   OutputFolder(const OutputFolder&) = delete;

@@ -49,7 +49,8 @@ BatchOffsets::BatchOffsets(std::vector<std::vector<double>> means)
   std::vector<double> units(centres.size(), std::numeric_limits<double>::min());
   for_each_offset([&](std::size_t i, double& offset) { offset -= centres[i]; });
   for_each_offset([&](std::size_t i, double offset) { units[i] = std::max(units[i], std::abs(offset)); });
-  for_each_offset([&](std::size_t i, double offset) { standard_errors[i] += std::pow(offset / units[i], 2); });
+  for_each_offset(
+      [&](std::size_t i, double offset) { standard_errors[i] += std::pow(offset / units[i], 2); });
   for (std::size_t i = 0; i < units.size(); ++i)
     standard_errors[i] = units[i] * std::sqrt(standard_errors[i] / count / (count - 1));
 }

@@ -82,7 +82,8 @@ std::string describe_fireflies(const CellTests& tests, std::vector<TileDifferenc
   for (const BatchPair& runs : tests.batches) {
     if (!runs) continue;
     const auto mass = [&](const BatchOffsets& side) {
-      return tests.tiles.strewn_mean([&](int value) { return moments_of(side.of_value(value)).mass_of_spikes(); });
+      return tests.tiles.strewn_mean(
+          [&](int value) { return moments_of(side.of_value(value)).mass_of_spikes(); });
     };
     const double fireflies = mass(are_new ? runs.after : runs.before);
     if (fireflies <= surely_within * mass(are_new ? runs.before : runs.after) ||

@@ -157,3 +157,9 @@ def test_a_server_that_holds_one_runs_output_cannot_write_into_the_next(varbench
         threading.Thread(target=serve, args=[listener], daemon=True).start()
         [cell] = varbench.report(suite(program | {"timeout": 10}), "--threads", 1, timing=False)["cells"]
     assert cell["measurements"][0]["mean"] == 1
+
+
+@pytest.mark.parametrize("litter", ["true", 'mkdir -p "$folder/a/b"', 'chmod 500 "$folder"'])
+def test_each_run_finds_its_folder_empty(varbench, litter):
+    script = f'folder=$(dirname {{output}}); [ -z "$(ls -A "$folder")" ] && echo "$1" > {{output}} && {litter}'
+    assert start(varbench, shell(script, replicates=16)).wait(60) == 0
