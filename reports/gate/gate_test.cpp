@@ -220,6 +220,18 @@ TEST(Gate, SeesATailThatLeavesTheMeanAlone) {
               testing::Contains("worse heavy-tail"));
 }
 
+TEST(Gate, NoiseThatKeepsItsShapeHasNoNewTail) {
+  for (int seed = 0; seed < 20; ++seed) {
+    const auto scaled = [&](double factor) {
+      const auto draw = [=](Key key, double) {
+        return Estimate{1 + factor * std::sinh(2 * normal_from(key))};
+      };
+      return report_of_draws(made_up_replicates(draw, seed), 256);
+    };
+    EXPECT_THAT(gate_changes(scaled(1), scaled(30)), ElementsAre("worse variance")) << seed;
+  }
+}
+
 TEST(Gate, SkewedCellsWithUnequalReplicatesPass) {
   const auto skewed = [](int seed, std::uint64_t replicates) {
     return report_of_draws(

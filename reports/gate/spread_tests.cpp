@@ -148,10 +148,12 @@ void test_tail(CellTests& tests) {
   // A bias or a wider spread makes outliers too, and has been reported as what it is.
   if (tests.result.regressed() && !kurtosis_doubled) return;
   if (binomial_tail(outliers, outliers + sizes - 1, chance) > tests.level) return;
-  tests.result.fail(Aspect::heavy_tail,
-                    fmt::format("new heavy tail: at least {} errors exceed {:.3g} times the "
-                                "baseline's largest, the worst {:.3g} times",
-                                outliers, tail_factor, largest_factor));
+  // Skewed noise may show a wider spread in its outliers before it does in its variance.
+  tests.result.fail(
+      kurtosis_doubled ? Aspect::heavy_tail : Aspect::variance,
+      fmt::format("{}: at least {} errors exceed {:.3g} times the baseline's largest, the worst {:.3g} times",
+                  kurtosis_doubled ? "new heavy tail" : "the errors grew", outliers, tail_factor,
+                  largest_factor));
 }
 
 }  // namespace varbench
