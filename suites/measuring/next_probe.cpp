@@ -12,17 +12,15 @@ namespace {
 /// Probes may cost this many times what the suite asks of the cell. With the default sizes and replicates,
 /// that reaches N = 131,072.
 constexpr double probe_budget_factor = 4.3;
-/// With this many normal replicates, the 95% interval of an RMSE is about 25% either way.
-constexpr std::uint64_t fewest_probe_replicates = 32;
+/// With this many normal replicates, the 95% interval of an RMSE is about 30% either way.
+constexpr std::uint64_t fewest_probe_replicates = 24;
 /// A small probe takes more replicates, up to this share of the budget.
-constexpr double small_probe_share = 1.0 / 22;
+constexpr double small_probe_share = 1.0 / 30;
 /// A bracket is narrowed until its ends are this close, as the default sizes are.
 constexpr std::uint64_t widest_bracket = 4;
 /// A probe whose variance rests on a few replicates is drawn again, up to twice, with this many times as
 /// many.
 constexpr std::uint64_t repeat_factor = 4;
-/// A prediction is rough, so a target that seems this far beyond the budget's reach is still tried.
-constexpr double near_miss = 1.1;
 
 /// Probes are powers of two, at which nets and lattices are at their best.
 class ProbeChoice {
@@ -92,7 +90,7 @@ class ProbeChoice {
         reach = static_cast<double>(top);
       }
     }
-    if (near_miss * reach >= needed.value) return steps.back();
+    if (reach >= needed.value) return steps.back();
     return reach >= needed.low ? look_ahead() : std::nullopt;
   }
 

@@ -131,7 +131,8 @@ std::optional<Interval> time_cells(std::span<const Cell> cells, std::span<CellRe
         if (!job.finished) group.push_back(&job);
         group_effort += job.effort();
       }
-      time_group(group, repetition_seconds(jobs.size()), round == 0, calibration);
+      if (first == 0 || !group.empty())
+        time_group(group, repetition_seconds(jobs.size()), round == 0, calibration);
       progress.advance(group_effort);
     }
   }
