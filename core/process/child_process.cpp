@@ -7,6 +7,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <exception>
 #include <mutex>
 
 #include <fcntl.h>
@@ -57,10 +58,14 @@ class OutputPipe {
 
 /// Those whose last command ended by itself. They last to the end of `with_signals_deferred`.
 std::vector<std::unique_ptr<Keeper>> idle_keepers;
+std::vector<std::filesystem::path> idle_folders;
 std::optional<ScratchFolder> parent_of_outputs;
 std::mutex shared_mutex;
-/// A folder that cannot be emptied, as when another user has written in it, must not serve again.
-thread_local int spoilt_folders = 0;
+
+std::filesystem::path unused_output_path() {
+  static std::atomic<std::uint64_t> count = 0;
+  return *parent_of_outputs / std::to_string(++count);
+}
 
 std::unique_ptr<Keeper> take_keeper() {
   const std::scoped_lock lock(shared_mutex);
@@ -116,6 +121,7 @@ class DeferredSignals {
   DeferredSignals& operator=(const DeferredSignals&) = delete;
   ~DeferredSignals() {
     for (const auto& keeper : idle_keepers) keeper->stop();  // They end while the folders are removed.
+    idle_folders.clear();
     parent_of_outputs.reset();
     idle_keepers.clear();
     for (std::size_t i = 0; i < ending_signals.size(); ++i) sigaction(ending_signals[i], &usual_[i], nullptr);
@@ -128,14 +134,12 @@ class DeferredSignals {
   std::array<struct sigaction, ending_signals.size()> usual_{};
 };
 
-void throw_if_signalled() {
-  if (deferred_signal != 0) throw Error("the run was interrupted");
-}
-
 }  // namespace
 
-FinishedChild run_to_end(const Invocation& command, double timeout_seconds) {
+FinishedChild run_to_end(Invocation command, double timeout_seconds) {
   throw_if_signalled();
+  if (const std::scoped_lock lock(shared_mutex); command.scratch.empty() && parent_of_outputs)
+    command.scratch = parent_of_outputs->path();
   FinishedChild result;
   const OutputPipe out;
   const OutputPipe err;
@@ -160,17 +164,28 @@ FinishedChild run_to_end(const Invocation& command, double timeout_seconds) {
 OutputFolder::OutputFolder() {
   const std::scoped_lock lock(shared_mutex);
   if (!parent_of_outputs) parent_of_outputs.emplace();
-  path = *parent_of_outputs / fmt::format("{}-{}", gettid(), spoilt_folders);
-  create_directory(path);
+  if (idle_folders.empty()) create_directory(idle_folders.emplace_back(unused_output_path()));
+  path = std::move(idle_folders.back());
+  idle_folders.pop_back();
 }
 
+// A server may go on writing after a run has failed, so that run's folder never serves again. Nor does one
+// that cannot be emptied, or that has become a link.
 OutputFolder::~OutputFolder() {
   std::error_code error;
-  for (std::filesystem::directory_iterator entry(path, error); !error && entry != end(entry);) {
+  if (std::uncaught_exceptions() > 0 || !is_directory(symlink_status(path, error))) return;
+  const std::filesystem::path renamed = unused_output_path();
+  rename(path, renamed, error);
+  for (std::filesystem::directory_iterator entry(renamed, error); !error && entry != end(entry);) {
     remove_all(*entry, error);
     if (!error) entry.increment(error);
   }
-  if (error) ++spoilt_folders;
+  const std::scoped_lock lock(shared_mutex);
+  if (!error) idle_folders.push_back(renamed);
+}
+
+void throw_if_signalled() {
+  if (deferred_signal != 0) throw Error("the run was interrupted");
 }
 
 void with_signals_deferred(const std::function<void()>& action) {

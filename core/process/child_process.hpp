@@ -26,10 +26,11 @@ struct FinishedChild {
 
 /// Runs a command without a shell or input, in our environment. Whatever it leaves running is killed.
 /// Many threads may call this at once, within `with_signals_deferred`.
-FinishedChild run_to_end(const Invocation& command, double timeout_seconds);
+FinishedChild run_to_end(Invocation command, double timeout_seconds);
 
-/// An empty folder for this thread's next command, which is emptied again when this goes. Removing a folder
-/// can wait for the disk, so all of them stay in one parent until the end of `with_signals_deferred`.
+/// An empty folder for one command, at a path that no other has had. Removing a folder can wait for the disk,
+/// so it is emptied and renamed for the next. All go at the end of `with_signals_deferred`, or if we are
+/// killed.
 struct OutputFolder {
   OutputFolder();
   OutputFolder(const OutputFolder&) = delete;
@@ -42,5 +43,8 @@ struct OutputFolder {
 /// During `action`, a signal such as Ctrl-C makes every `run_to_end` kill its child and throw, so that the
 /// callers clear up. The signal takes its usual course afterwards; if we survive that, an Error follows.
 void with_signals_deferred(const std::function<void()>& action);
+
+/// Throws an Error if such a signal has come.
+void throw_if_signalled();
 
 }  // namespace varbench

@@ -12,15 +12,21 @@ namespace {
 
 /// The share of the significance level that the pooled test gets; the single sizes split the rest.
 constexpr double pooled_share = 0.8;
+/// From here on, a fraction of a degree of freedom changes a quantile by 2% at most.
+constexpr double many_degrees = 24;
 
 /// The gap that a test at this level finds 95% of the time.
 double gap_found(const Difference& test, double level) {
   if (!(test.standard_error > 0)) return test.margin;
+  const auto standard_errors = [&](double degrees) {
+    return student_quantile(level, degrees) + student_quantile(2 * interval_level, degrees);
+  };
+  if (!(test.degrees > many_degrees))
+    return standard_errors(test.degrees) * test.standard_error + test.margin;
   // Student's quantile is slow, and with whole degrees a picture's tiles ask for the same few.
-  thread_local std::map<std::pair<double, double>, double> standard_errors;
-  const double degrees = std::round(test.degrees);
-  double& count = standard_errors[{level, degrees}];
-  if (count == 0) count = student_quantile(level, degrees) + student_quantile(2 * interval_level, degrees);
+  thread_local std::map<std::pair<double, double>, double> known;
+  double& count = known[{level, std::floor(test.degrees)}];
+  if (count == 0) count = standard_errors(std::floor(test.degrees));
   return count * test.standard_error + test.margin;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -20,8 +22,10 @@ struct RelativeWeight {
 
   /// The factor on the error of this value. For a value at the exposure, it is 1 / value.
   double operator()(double value) const {
-    const double share = value / exposure;
-    return std::sqrt((1 + dark_share * dark_share) / (share * share + dark_share * dark_share)) / exposure;
+    // As with `hypot`, nothing overflows, but this takes vector instructions.
+    const double larger = std::max(std::abs(value), dark_share * exposure);
+    const double ratio = std::min(std::abs(value), dark_share * exposure) / larger;
+    return std::sqrt((1 + dark_share * dark_share) / (1 + ratio * ratio)) / larger;
   }
 };
 

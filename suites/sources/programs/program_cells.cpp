@@ -129,7 +129,6 @@ void measure_programs(std::span<const Cell* const> cells, const Measuring& run, 
     return source;
   };
   if (cells.empty()) return;
-  // A signal fails the cells that remain, at once.
   with_signals_deferred([&] {
     for (const Cell* cell : cells) {
       // The programs of one integrand stand together.
@@ -146,6 +145,7 @@ void measure_programs(std::span<const Cell* const> cells, const Measuring& run, 
       if (run.timing && !evidence.failure && cell->program()->mentions("{samples}"))
         add_time_line(evidence, source);
       evidence.clock = by_clock ? "wall" : "cpu";
+      throw_if_signalled();  // Runs that were cut short must not be recorded.
       run.finish(*cell, evidence);
     }
   });

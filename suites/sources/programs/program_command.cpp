@@ -111,8 +111,7 @@ ProgramOutput run_program(const Program& program, std::uint32_t seed, std::uint6
     if (scratch) boost::replace_all(word, "{output}", (scratch->path / "output").string());
     command += (command.empty() ? "" : " ") + escape_shell(word);
   }
-  const FinishedChild child = run_to_end({words, program.folder, scratch ? scratch->path.parent_path() : ""},
-                                         program.timeout_seconds);
+  const FinishedChild child = run_to_end({words, program.folder}, program.timeout_seconds);
   ProgramOutput output{
       .seconds = child.cpu_seconds, .wall_seconds = child.wall_seconds, .printed = printed_by(child)};
   const auto failure = [&](const std::string& cause) {
