@@ -64,7 +64,7 @@ class DistributionWarp final : public Warp {
 
 }  // namespace
 
-Stage stage_under(Distribution measure, std::shared_ptr<const StageFunction> function) {
+Stage stage_under(Distribution measure, SharedFunction function) {
   const auto shared = std::make_shared<const Distribution>(std::move(measure));
   const auto drawing = [&](const std::string& name, const Distribution::Draw& draw) {
     return Technique{.name = name, .uniforms = shared->uniforms, .warp = std::make_shared<MeasureWarp>(draw)};

@@ -31,7 +31,7 @@ struct Distribution {
 };
 
 /// The stage whose integral is the mean of `function` under the measure. Its base technique draws from that.
-Stage stage_under(Distribution measure, std::shared_ptr<const StageFunction> function);
+Stage stage_under(Distribution measure, SharedFunction function);
 
 /// A technique of the domain. Under a measure, its pdf is the ratio of the two densities.
 Technique technique_from(std::string name, Distribution distribution, const Domain& domain);

@@ -50,8 +50,23 @@ std::vector<std::string> Integrand::technique_names() const {
   return names;
 }
 
-Stage bounded_stage(Domain domain, std::shared_ptr<const StageFunction> function,
-                    std::vector<Technique> techniques) {
+SharedFunction followed_by(SharedFunction f, std::function<void(int, ConstColumns, double*)> change) {
+  struct Changed final : StageFunction {
+    void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
+      first->evaluate(count, state, x, out);
+      then(count, x, out.added);
+    }
+
+    SharedFunction first;
+    decltype(change) then;
+  };
+  const auto changed = std::make_shared<Changed>();
+  changed->first = std::move(f);
+  changed->then = std::move(change);
+  return changed;
+}
+
+Stage bounded_stage(Domain domain, SharedFunction function, std::vector<Technique> techniques) {
   Technique base = uniform_technique(domain);
   return {.domain = std::move(domain),
           .function = std::move(function),

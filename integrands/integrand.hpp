@@ -31,6 +31,11 @@ class StageFunction {
   virtual void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const = 0;
 };
 
+using SharedFunction = std::shared_ptr<const StageFunction>;
+
+/// f, with its values passed through `change(count, x, values)`.
+SharedFunction followed_by(SharedFunction f, std::function<void(int, ConstColumns, double*)> change);
+
 /// What a sampling routine says of its samples. For one from a delta lobe the pdf is 1, and `delta_chance` is
 /// the chance that it states for the lobe, or NaN if it states none; for any other, `delta_chance` is 0.
 struct WeightedSamples {
@@ -79,7 +84,7 @@ struct Technique {
 
 struct Stage {
   Domain domain;
-  std::shared_ptr<const StageFunction> function;
+  SharedFunction function;
   /// What `plain` uses; it always covers. On a bounded domain it is `uniform`.
   Technique base;
   /// The declared techniques, which leave out `base`.
@@ -113,7 +118,7 @@ struct Channel {
 /// A function on a single stage's domain whose integral is known.
 struct Control {
   std::string name;
-  std::shared_ptr<const StageFunction> function;
+  SharedFunction function;
   double exact = 0;
 };
 
@@ -129,7 +134,7 @@ struct Integrand {
   std::vector<Control> controls = {};
   /// On a single stage: the logarithm of a density q that is known up to a factor. The value sought is then
   /// the integral of f q over that of q.
-  std::shared_ptr<const StageFunction> log_density = {};
+  SharedFunction log_density = {};
   /// A throughput that counts as large; adaptive roulette and `truncate` measure against it by default.
   double throughput_scale = 1;
   /// The relative bias that counts as none, where the integrand asks for more than the suite does.
@@ -176,8 +181,7 @@ struct Integrand {
 };
 
 /// A stage on a bounded domain, with `uniform` as its base technique.
-Stage bounded_stage(Domain domain, std::shared_ptr<const StageFunction> function,
-                    std::vector<Technique> techniques = {});
+Stage bounded_stage(Domain domain, SharedFunction function, std::vector<Technique> techniques = {});
 
 struct IntegrandEntry {
   static constexpr std::string_view kind = "integrand";

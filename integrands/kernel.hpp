@@ -135,7 +135,7 @@ class DensityWarp final : public Warp {
 
 /// Wraps `Real f(x)` or `Real f(state, x)` for a last stage, or `Step<Real> f(state, x, next)` for another.
 template <class Formula>
-std::shared_ptr<const StageFunction> make_function(Formula formula) {
+SharedFunction make_function(Formula formula) {
   return std::make_shared<FormulaFunction<Formula>>(std::move(formula));
 }
 

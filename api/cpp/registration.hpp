@@ -44,7 +44,7 @@ void check_exact(const Exact& exact, const Exact& error, const std::vector<std::
 void require_point_of(const Domain& domain, std::string_view what, const CodeFacts& code);
 
 /// The single stage whose value the function writes.
-std::shared_ptr<const StageFunction> stage_function_of(BlockFunction f);
+SharedFunction stage_function_of(BlockFunction f);
 
 /// Names one piece of a user's code with its options, whatever the channel.
 Key code_identity(std::string_view what, const Options& options);

@@ -49,9 +49,7 @@ Stage stage_of(const IntegrandSpec& spec) {
 
 }  // namespace
 
-std::shared_ptr<const StageFunction> stage_function_of(BlockFunction f) {
-  return std::make_shared<UserFunction>(std::move(f));
-}
+SharedFunction stage_function_of(BlockFunction f) { return std::make_shared<UserFunction>(std::move(f)); }
 
 void Catalog::add_code(const IntegrandSpec& spec, const UserCode<BlockFunction>& f,
                        const UserCode<BlockFunction>& log_density) {

@@ -13,7 +13,7 @@ class UserWarp final : public Warp {
     BlockFunction pdf;
     Domain domain;
     /// Gives the weight of a `Sample` that states none.
-    std::shared_ptr<const StageFunction> f;
+    SharedFunction f;
     Channel channel;
     /// Lets the channels' cells share the calls.
     Key identity;

@@ -16,7 +16,7 @@ Replicated replicate_method(std::string_view entry, const Integrand& integrand, 
 }
 
 /// `function` on [0, length], with a technique that rises, one that falls, and a control.
-Integrand on_interval(double length, std::shared_ptr<const StageFunction> function) {
+Integrand on_interval(double length, SharedFunction function) {
   const Domain domain = Domain::cube(1, {0, length});
   const auto technique = [&](const char* name, std::vector<double> values) {
     return tabulated_technique(name, domain, {.rows = 4, .values = std::move(values)});

@@ -41,7 +41,7 @@ Integrand three_stage_polynomial() {
   return integrand;
 }
 
-Integrand one_stage(std::shared_ptr<const StageFunction> function, std::vector<Technique> techniques = {}) {
+Integrand one_stage(SharedFunction function, std::vector<Technique> techniques = {}) {
   return {.stages = {bounded_stage(Domain::cube(1), std::move(function), std::move(techniques))}};
 }
 
@@ -92,14 +92,14 @@ TEST(Executor, RouletteSkipsWorkAndSplittingReusesIt) {
 
 /// Counts the blocks that reach the function that it wraps.
 struct BlockCounter final : StageFunction {
-  explicit BlockCounter(std::shared_ptr<const StageFunction> wrapped) : inner(std::move(wrapped)) {}
+  explicit BlockCounter(SharedFunction wrapped) : inner(std::move(wrapped)) {}
 
   void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
     ++blocks;
     inner->evaluate(count, state, x, out);
   }
 
-  std::shared_ptr<const StageFunction> inner;
+  SharedFunction inner;
   mutable int blocks = 0;
 };
 

@@ -28,7 +28,7 @@ inline std::shared_ptr<const Estimator> test_estimator(std::string_view entry, c
 /// Counts the points that reach the function that it wraps.
 class CountingFunction final : public StageFunction {
  public:
-  explicit CountingFunction(std::shared_ptr<const StageFunction> inner) : inner_(std::move(inner)) {}
+  explicit CountingFunction(SharedFunction inner) : inner_(std::move(inner)) {}
 
   void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
     points += count;
@@ -38,7 +38,7 @@ class CountingFunction final : public StageFunction {
   mutable std::atomic<int> points = 0;
 
  private:
-  std::shared_ptr<const StageFunction> inner_;
+  SharedFunction inner_;
 };
 
 inline int points_seen(const Stage& stage) {

@@ -42,7 +42,7 @@ struct AsianModel {
     };
   }
 
-  Function of_geometric_mean(auto value) const {
+  SharedFunction of_geometric_mean(auto value) const {
     return make_function(
         [value, centre = centre, weight = step_deviation / dates]<class Real>(Point<Real> x) {
           Real sum = 0.0;
@@ -64,7 +64,7 @@ struct AsianModel {
   }
 
   /// The option whose payoff, before discounting, has these moments.
-  Integrand integrand(Function function, Wide mean, Wide mean_square) const {
+  Integrand integrand(SharedFunction function, Wide mean, Wide mean_square) const {
     return mean_under(paths(0), std::move(function), discount * mean, variance(mean, mean_square));
   }
 

@@ -21,19 +21,20 @@ int read_dimension(const Options& options, int most) {
   return static_cast<int>(options.integer("dimension", 1, most));
 }
 
-Integrand mean_under(Distribution measure, Function function, Wide exact, std::optional<double> variance) {
+Integrand mean_under(Distribution measure, SharedFunction function, Wide exact,
+                     std::optional<double> variance) {
   return of_one_stage(stage_under(std::move(measure), std::move(function)), exact, variance);
 }
 
-Integrand on_box(const Domain& domain, Function function, Wide exact, std::optional<double> variance) {
+Integrand on_box(const Domain& domain, SharedFunction function, Wide exact, std::optional<double> variance) {
   return of_one_stage(bounded_stage(domain, std::move(function)), exact, variance);
 }
 
-Integrand on_unit_cube(int dimension, Function function, Wide exact, std::optional<double> variance) {
+Integrand on_unit_cube(int dimension, SharedFunction function, Wide exact, std::optional<double> variance) {
   return on_box(Domain::cube(dimension), std::move(function), exact, variance);
 }
 
-Integrand region_of_cube(int dimension, Function function, Wide volume) {
+Integrand region_of_cube(int dimension, SharedFunction function, Wide volume) {
   return on_unit_cube(dimension, std::move(function), volume, static_cast<double>(volume * (1 - volume)));
 }
 
@@ -42,7 +43,7 @@ void add_technique(Integrand& integrand, Technique technique, std::optional<doub
   integrand.stages.front().techniques.push_back(std::move(technique));
 }
 
-void add_control(Integrand& integrand, const char* name, Function function, Wide exact) {
+void add_control(Integrand& integrand, const char* name, SharedFunction function, Wide exact) {
   integrand.controls.push_back({name, std::move(function), static_cast<double>(exact)});
 }
 

@@ -10,21 +10,20 @@
 
 namespace varbench::analytic {
 
-using Function = std::shared_ptr<const StageFunction>;
-
 Option dimension_option(int fallback, int most = max_dimension);
 int read_dimension(const Options& options, int most = max_dimension);
 
 // Integrands of one stage. `variance` is that of one sample of `plain`.
-Integrand mean_under(Distribution measure, Function function, Wide exact, std::optional<double> variance);
-Integrand on_box(const Domain& domain, Function function, Wide exact, std::optional<double> variance);
-Integrand on_unit_cube(int dimension, Function function, Wide exact, std::optional<double> variance);
+Integrand mean_under(Distribution measure, SharedFunction function, Wide exact,
+                     std::optional<double> variance);
+Integrand on_box(const Domain& domain, SharedFunction function, Wide exact, std::optional<double> variance);
+Integrand on_unit_cube(int dimension, SharedFunction function, Wide exact, std::optional<double> variance);
 
 /// An integrand that is 1 on a region of the unit cube and 0 elsewhere, so its volume fixes its variance.
-Integrand region_of_cube(int dimension, Function function, Wide volume);
+Integrand region_of_cube(int dimension, SharedFunction function, Wide volume);
 
 void add_technique(Integrand& integrand, Technique technique, std::optional<double> variance);
-void add_control(Integrand& integrand, const char* name, Function function, Wide exact);
+void add_control(Integrand& integrand, const char* name, SharedFunction function, Wide exact);
 
 /// Adds the control `line`, the sum of the coordinates. The domain must be the unit cube.
 void add_line_control(Integrand& integrand);

@@ -37,7 +37,7 @@ Integrand make_sobol_g(const Options& options) {
   return on_unit_cube(dimension, make_function(f), 1, static_cast<double>(expm1(log_mean_square)));
 }
 
-Function product_of(auto factor) {
+SharedFunction product_of(auto factor) {
   return make_function([factor]<class Real>(Point<Real> x) {
     Real product = 1.0;
     for (int i = 0; i < x.size(); ++i) product *= factor(x[i]);

@@ -76,24 +76,15 @@ std::vector<Peak> genz_peaks(const GenzAxes& axes, double width) {
 }
 
 /// exp(g), in two passes. One long chain of dependent operations would keep the CPU from overlapping vectors.
-Function exponential_of(Function g) {
-  struct Exponential final : StageFunction {
-    explicit Exponential(Function g) : exponent(std::move(g)) {}
-
-    void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
-      exponent->evaluate(count, state, x, out);
-      for_points(count,
-                 [values = out.added]<class Real>(int i) { store(values + i, exp(load<Real>(values + i))); });
-    }
-
-    Function exponent;
-  };
-  return std::make_shared<Exponential>(std::move(g));
+SharedFunction exponential_of(SharedFunction g) {
+  return followed_by(std::move(g), [](int count, ConstColumns /*x*/, double* values) {
+    for_points(count, [values]<class Real>(int i) { store(values + i, exp(load<Real>(values + i))); });
+  });
 }
 
 /// `moment(k)` is the integral of f^k.
 template <class Moment>
-Integrand genz_integrand(const Options& options, Function f, Moment moment) {
+Integrand genz_integrand(const Options& options, SharedFunction f, Moment moment) {
   const Wide mean = moment(1);
   const double exact = in_double_range(mean, options, "dimension");
   return on_unit_cube(read_dimension(options), std::move(f), exact, variance_from(mean, moment(2)));
@@ -193,7 +184,7 @@ Integrand make_gaussian(const Options& options) {
   const auto moment = [&](Wide k) {
     return product_over(axes, [k](Wide a, Wide w) { return gaussian_integral(k * a * a, w); });
   };
-  const Function log_f = options.number("instance") == 0 ? make_function(alike) : make_function(unlike);
+  const SharedFunction log_f = options.number("instance") == 0 ? make_function(alike) : make_function(unlike);
   Integrand integrand = genz_integrand(options, exponential_of(log_f), moment);
   add_technique(integrand, normal_technique("normal", genz_peaks(axes, 1)), tempered_variance(moment));
   return integrand;

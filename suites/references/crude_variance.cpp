@@ -11,19 +11,6 @@ namespace {
 constexpr double most_evaluations_for_variance = 1 << 21;
 constexpr double largest_relative_error_of_variance = 0.2;
 
-struct SquaredFunction final : StageFunction {
-  explicit SquaredFunction(std::shared_ptr<const StageFunction> function) : f(std::move(function)) {}
-
-  void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
-    evaluations += count;
-    f->evaluate(count, state, x, out);
-    for (int i = 0; i < count; ++i) out.added[i] *= out.added[i];
-  }
-
-  std::shared_ptr<const StageFunction> f;
-  mutable double evaluations = 0;
-};
-
 }  // namespace
 
 std::optional<Interval> crude_variance(const Integrand& integrand, const Allowance& allowance,
@@ -32,14 +19,16 @@ std::optional<Interval> crude_variance(const Integrand& integrand, const Allowan
   if (const std::optional<double> known = integrand.variance) return Interval{*known, *known, *known};
   if (integrand.stages[0].techniques.empty() || !allowance.may_compute) return {};
 
-  const auto squared = std::make_shared<SquaredFunction>(integrand.stages[0].function);
   Integrand second_moment{.stages = integrand.stages};
-  second_moment.stages[0].function = squared;
+  second_moment.stages[0].function =
+      followed_by(integrand.stages[0].function, [&](int count, ConstColumns /*x*/, double* values) {
+        if (integrand.is_costly) found.taken.reference += count;
+        for (double& value : std::span(values, count)) value *= value;
+      });
   const double left = allowance.total - found.taken.picture - found.taken.checks - found.taken.reference;
   const double evaluations =
       std::min({left, allowance.asked, allowance.reference, most_evaluations_for_variance});
   const std::optional<Reference> moment = find_reference(second_moment, evaluations, found.faults).reference;
-  if (integrand.is_costly) found.taken.reference += squared->evaluations;
   if (!moment) return {};
   const Reference& mean = *integrand.reference;
   const double variance = moment->value - mean.value * mean.value;

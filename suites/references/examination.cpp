@@ -8,29 +8,15 @@
 #include "varbench/suites/references/reference_value.hpp"
 
 namespace varbench {
-namespace {
-
-/// Serves one thread.
-struct CountedFunction final : StageFunction {
-  explicit CountedFunction(std::shared_ptr<const StageFunction> function) : inner(std::move(function)) {}
-
-  void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
-    evaluations += count;
-    inner->evaluate(count, state, x, out);
-  }
-
-  std::shared_ptr<const StageFunction> inner;
-  mutable double evaluations = 0;
-};
-
-}  // namespace
 
 Examination examine(const Integrand& integrand, const Allowance& allowance) {
   Examination found{.taken = {.asked = allowance.asked, .picture = allowance.picture}};
   if (integrand.stages.empty()) return found;
   const auto copy = std::make_shared<Integrand>(integrand);
-  const auto counted = std::make_shared<CountedFunction>(integrand.stages[0].function);
-  if (integrand.is_costly) copy->stages[0].function = counted;
+  double made = 0;
+  if (integrand.is_costly)
+    copy->stages[0].function =
+        followed_by(integrand.stages[0].function, [&](int count, ConstColumns, double*) { made += count; });
 
   // Coverage, the samples and the routine's own answers are three checks, and each has a third.
   const auto techniques = static_cast<double>(integrand.technique_names().size());
@@ -38,9 +24,8 @@ Examination examine(const Integrand& integrand, const Allowance& allowance) {
   if (integrand.coverage_is_unknown && techniques > 0)
     formula::try_stages(*copy, integrand.stages[0].cost * (1 + techniques), third);
   const std::vector<TechniqueFault> wrong_pdfs = find_technique_faults(*copy, third / techniques);
-  found.faults =
-      with_answer_faults(wrong_pdfs, *copy, (allowance.checks - counted->evaluations) / techniques);
-  found.taken.checks = std::exchange(counted->evaluations, 0);
+  found.faults = with_answer_faults(wrong_pdfs, *copy, (allowance.checks - made) / techniques);
+  found.taken.checks = std::exchange(made, 0);
 
   if (allowance.computes_reference) {
     const double left = allowance.total - allowance.picture - found.taken.checks;
@@ -49,9 +34,9 @@ Examination examine(const Integrand& integrand, const Allowance& allowance) {
                        std::isinf(allowance.total) ? allowance.asked : allowance.total);
     copy->reference = result.reference;
     if (!result.reference) found.no_reference = "no reference value can be computed, as " + result.obstacle;
-    found.taken.reference = counted->evaluations;
+    found.taken.reference = made;
   }
-  copy->stages[0].function = counted->inner;
+  copy->stages[0].function = integrand.stages[0].function;
   copy->affords_theory = allowance.affords_theory;
   if (allowance.computes_reference || integrand.coverage_is_unknown || !allowance.affords_theory)
     found.integrand = copy;

@@ -38,24 +38,17 @@ constexpr double quadrature_safety = 32;
 
 /// f, but 0 where it is NaN and no declared technique ever samples. A payoff times a normal density is
 /// infinity times 0 in the far tails, which only the base technique of an unbounded axis reaches.
-struct WithoutUnsampledNan final : StageFunction {
-  explicit WithoutUnsampledNan(const Stage& own) : stage(own) {}
-
-  void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
-    stage.function->evaluate(count, state, x, out);
-    const std::span values(out.added, count);
-    if (std::ranges::none_of(values, [](double value) { return std::isnan(value); })) return;
+SharedFunction without_unsampled_nan(const Stage& stage) {
+  return followed_by(stage.function, [&](int count, ConstColumns x, double* values) {
+    if (std::none_of(values, values + count, [](double value) { return std::isnan(value); })) return;
     std::bitset<block_size> is_sampled;
-    for (const Technique& technique : stage.techniques) {
-      Column pdf;
-      technique.warp->pdf(count, state, x, pdf);
+    for (Column pdf; const Technique& technique : stage.techniques) {
+      technique.warp->pdf(count, {}, x, pdf);
       for (int i = 0; i < count; ++i) is_sampled[i] = is_sampled[i] || pdf[i] > 0;
     }
     for (int i = 0; i < count; ++i) values[i] = std::isnan(values[i]) && !is_sampled[i] ? 0 : values[i];
-  }
-
-  const Stage& stage;
-};
+  });
+}
 
 /// The integral of f / pdf under the base techniques.
 struct Survey : Integral {
@@ -149,8 +142,10 @@ Survey integral_of(const Integrand& integrand, const Search& search, double leas
   const double unknown = total_size(search.unknown);
   if (std::isinf(unknown)) return {{.error = unknown}};
   const double total = total_size(search.points);
+  // A user who allows more than the usual evaluations allows more work in proportion.
+  const double generosity = std::max(evaluations / affordable_evaluations(integrand), 1.0);
   const auto survey = [&](const Integrand& drawn, double count) {
-    count = std::max<double>(std::min(count, affordable_evaluations(drawn)), block_size);
+    count = std::max<double>(std::min(count, generosity * affordable_evaluations(drawn)), block_size);
     evaluations -= count;
     // Scores are capped, since the search's points measure the mass of high peaks with less variance.
     const double limit = std::max(search.typical_mass * count / least_peak, total * least_peak);
@@ -239,7 +234,7 @@ FoundReference find_reference(const Integrand& integrand, double evaluations,
   Integrand trusted = integrand;
   if (!wrong_pdfs.empty()) trusted.stages[0].techniques.clear();
   if (!integrand.is_staged() && !trusted.stages[0].techniques.empty())
-    trusted.stages[0].function = std::make_shared<WithoutUnsampledNan>(integrand.stages[0]);
+    trusted.stages[0].function = without_unsampled_nan(integrand.stages[0]);
   const Survey found = integral_of(trusted, aimed, least_declared_peak, evaluations, asked);
   if (found.excess > found.error && !wrong_pdfs.empty())
     return {{}, fmt::format("it would rest on {}, or give `exact`", wrong_pdfs.front().warning.message)};

@@ -107,6 +107,17 @@ TEST(ReferenceValues, OfCodeTakeANarrowPeakFromATechniqueWhosePdfIsRight) {
   EXPECT_THAT(find_reference(peak, 1 << 20, wrong_pdf).obstacle, testing::HasSubstr("it would rest on"));
 }
 
+TEST(ReferenceValues, GainFromMoreThanTheUsualEvaluations) {
+  const Integrand ball = formula_from(R"j("dimension": 3, "f": "sum(i, x[i]^2) < 1")j");
+  const auto error_with = [&](double evaluations) {
+    const Reference found = find_reference(ball, evaluations, {}, evaluations).reference.value();
+    EXPECT_NEAR(found.value, pi / 6, found.error);
+    return found.error;
+  };
+  const double usual = affordable_evaluations(ball);
+  EXPECT_LT(error_with(16 * usual), error_with(usual) / 3);
+}
+
 TEST(ReferenceValues, IgnoreATechniqueThatIsWrong) {
   Integrand integrand = formula_from(R"j("dimension": 3, "f": "x1")j");
   const Integrand stretched = formula_from(R"j("dimension": 3, "domain": [0, 0.5], "f": "x1")j");

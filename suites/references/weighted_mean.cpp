@@ -13,20 +13,16 @@ namespace {
 constexpr int points_in_search_for_peak = 1 << 14;
 
 /// exp(log_density - log_peak), times f if there is one.
-struct WeightedFunction final : StageFunction {
-  void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
-    Column log_weight;
-    log_density->evaluate(count, state, x, {.added = log_weight});
-    if (f) f->evaluate(count, state, x, out);
+SharedFunction weighted(const SharedFunction& log_density, double log_peak, const SharedFunction& f = {}) {
+  return followed_by(log_density, [=](int count, ConstColumns x, double* values) {
+    Column factors;
+    if (f) f->evaluate(count, {}, x, {.added = factors});
     for (int i = 0; i < padded(count); ++i) {
-      const double weight = std::exp(log_weight[i] - log_peak);
-      out.added[i] = weight == 0 || !f ? weight : weight * out.added[i];
+      const double weight = std::exp(values[i] - log_peak);
+      values[i] = weight == 0 || !f ? weight : weight * factors[i];
     }
-  }
-
-  std::shared_ptr<const StageFunction> log_density, f;
-  double log_peak = 0;
-};
+  });
+}
 
 double largest_log_density(const Integrand& integrand, int points) {
   const Stage& stage = integrand.stages[0];
@@ -64,16 +60,14 @@ Examination examine_weighted_mean(const Integrand& integrand, const Allowance& a
   const double affordable =
       std::clamp<double>(allowance.checks / 8 / techniques, block_size, points_in_search_for_peak);
   const int points = static_cast<int>(affordable) / block_size * block_size;
-  WeightedFunction weighted;
-  weighted.log_density = integrand.log_density;
-  weighted.log_peak = largest_log_density(integrand, points);
+  const double log_peak = largest_log_density(integrand, points);
 
   // The density's own integral is an ordinary one, on which the techniques are checked.
   Integrand part{.stages = integrand.stages, .bias_tolerance = integrand.bias_tolerance};
-  part.stages[0].function = std::make_shared<WeightedFunction>(weighted);
+  part.stages[0].function = weighted(integrand.log_density, log_peak);
   part.is_costly = integrand.is_costly;
   part.coverage_is_unknown = true;
-  if (integrand.search_weighted) part.search = integrand.search_weighted(weighted.log_peak, false);
+  if (integrand.search_weighted) part.search = integrand.search_weighted(log_peak, false);
   Allowance half = allowance;
   for (double* limit : {&half.total, &half.reference, &half.checks})
     *limit /= allowance.computes_reference ? 2 : 1;
@@ -83,9 +77,8 @@ Examination examine_weighted_mean(const Integrand& integrand, const Allowance& a
   const auto examined = std::make_shared<Integrand>(integrand);
   examined->stages[0].techniques = found.integrand->stages[0].techniques;
   if (const std::optional<Reference> mass = found.integrand->reference) {
-    weighted.f = integrand.stages[0].function;
-    part.stages[0].function = std::make_shared<WeightedFunction>(weighted);
-    if (integrand.search_weighted) part.search = integrand.search_weighted(weighted.log_peak, true);
+    part.stages[0].function = weighted(integrand.log_density, log_peak, integrand.stages[0].function);
+    if (integrand.search_weighted) part.search = integrand.search_weighted(log_peak, true);
     const double evaluations = std::min(half.reference, half.total);
     const FoundReference above = find_reference(part, evaluations, found.faults);
     found.taken.reference += integrand.is_costly ? evaluations : 0;

@@ -73,7 +73,7 @@ Technique SphereLamp::area_technique(std::string name) const {
   return {.name = std::move(name), .uniforms = 2, .warp = make_warp(SphereAreaDensity{*this})};
 }
 
-std::shared_ptr<const StageFunction> irradiance_function(std::vector<RadiantSphere> spheres) {
+SharedFunction irradiance_function(std::vector<RadiantSphere> spheres) {
   return make_function([spheres = std::move(spheres)]<class Real>(Point<Real> x) {
     const Vec<Real> direction = read_vec(x);
     Real arriving = 0.0;

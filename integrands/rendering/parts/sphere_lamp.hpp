@@ -48,6 +48,6 @@ struct RadiantSphere {
 };
 
 /// The radiance that arrives from a direction, times z.
-std::shared_ptr<const StageFunction> irradiance_function(std::vector<RadiantSphere> spheres);
+SharedFunction irradiance_function(std::vector<RadiantSphere> spheres);
 
 }  // namespace varbench::rendering
