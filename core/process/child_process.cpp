@@ -56,7 +56,7 @@ class OutputPipe {
   std::array<int, 2> ends_{};
 };
 
-/// Those whose last command ended by itself. They last to the end of `with_signals_deferred`.
+// What waits for another command. All of it lasts to the end of `with_signals_deferred`.
 std::vector<std::unique_ptr<Keeper>> idle_keepers;
 std::vector<std::filesystem::path> idle_folders;
 std::optional<ScratchFolder> parent_of_outputs;
@@ -164,9 +164,13 @@ FinishedChild run_to_end(Invocation command, double timeout_seconds) {
 OutputFolder::OutputFolder() {
   const std::scoped_lock lock(shared_mutex);
   if (!parent_of_outputs) parent_of_outputs.emplace();
-  if (idle_folders.empty()) create_directory(idle_folders.emplace_back(unused_output_path()));
-  path = std::move(idle_folders.back());
-  idle_folders.pop_back();
+  if (idle_folders.empty()) {
+    path = unused_output_path();
+    create_directory(path);
+  } else {
+    path = std::move(idle_folders.back());
+    idle_folders.pop_back();
+  }
 }
 
 // A server may go on writing after a run has failed, so that run's folder never serves again. Nor does one

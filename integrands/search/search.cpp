@@ -120,11 +120,24 @@ void add_term(Search& search, formula::Enclosure log_term, const auto& weighed, 
   if (const WeightedPoint deep = mass_beyond(descents, total); deep.mass > 0) search.unknown.push_back(deep);
   // Beside another term, one that was hardly seen would leave no trace in the error. A tail that diverges
   // along many axes at once shows only in that neither kind of point follows it well.
-  if (is_only_term || is_good(fitted) || (domain.is_bounded() ? is_measured(points) : is_good(points)))
-    return;
+  const bool is_seen = is_good(fitted) || (domain.is_bounded() ? is_measured(points) : is_good(points));
+  if (is_only_term || (is_seen && total > 0)) return;
   const double most = upper_sum(bound, domain.bounds);
   for (const double f : {-HUGE_VAL, HUGE_VAL})
     search.unknown.push_back({.x = start[0].x, .f = f, .mass = most});
+}
+
+Search search_terms(const formula::Graph& graph, formula::NodeId f, std::span<const formula::NodeId> logs,
+                    const Stage& whole) {
+  Search search{whole};
+  const auto terms = static_cast<int>(logs.size());
+  const formula::CompiledFormula f_and_logs(graph, f, logs);
+  for (int term = 0; term < terms; ++term) {
+    const auto weighed =
+        std::bind_front(weighed_for, term, terms, std::cref(f_and_logs), whole.domain.is_bounded());
+    add_term(search, {graph, logs[term]}, weighed, terms == 1);
+  }
+  return search;
 }
 
 /// Descents by how much f varies, and not by its size, crowd on its jumps, holes and faint needles.
@@ -148,19 +161,21 @@ bool has_fine_detail(formula::Enclosure f, const Search& search) {
 
 }  // namespace
 
-Search search_formula(formula::Graph graph, formula::NodeId f, Stage whole) {
-  Search search{std::move(whole)};
-  const Domain& domain = search.whole.domain;
-  if (1.0 * graph.size() * std::max(domain.dimension(), 8) > most_searched_size) return search;
-  const std::vector<formula::NodeId> logs = formula::log_terms(graph, f);
-  const auto terms = static_cast<int>(logs.size());
-  const formula::CompiledFormula f_and_logs(graph, f, logs);
-  for (int term = 0; term < terms; ++term) {
-    const auto weighed =
-        std::bind_front(weighed_for, term, terms, std::cref(f_and_logs), domain.is_bounded());
-    add_term(search, {graph, logs[term]}, weighed, terms == 1);
+Search search_formula(formula::Graph graph, formula::NodeId f, const Stage& whole) {
+  if (1.0 * graph.size() * std::max(whole.domain.dimension(), 8) > most_searched_size) return {whole};
+  auto [logs, at_inner_modes] = formula::log_terms(graph, f);
+  Search search = search_terms(graph, f, logs, whole);
+  // An inner mode becomes a term of its own if the first search's density does not reach it.
+  const std::size_t terms = logs.size();
+  const PointCloud seen =
+      search.fits.empty() || at_inner_modes.empty()
+          ? PointCloud()
+          : draw_points(density_of(search.fits, whole.domain), whole.domain, usual_points, Key());
+  for (const formula::NodeId log : at_inner_modes) {
+    if (!is_measured(weighed_for(0, 1, {graph, f, {&log, 1}}, true, seen))) logs.push_back(log);
   }
-  if (terms > 0 && domain.dimension() <= 2 && has_fine_detail({graph, f}, search))
+  if (logs.size() > terms) search = search_terms(graph, f, logs, whole);
+  if (terms > 0 && whole.domain.dimension() <= 2 && has_fine_detail({graph, f}, search))
     search.least_narrow_mass = 0;
   return search;
 }

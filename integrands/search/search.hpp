@@ -24,6 +24,6 @@ struct Search {
 };
 
 /// The inputs of `f` are the stage's coordinates. The result depends on these arguments alone.
-Search search_formula(formula::Graph graph, formula::NodeId f, Stage whole);
+Search search_formula(formula::Graph graph, formula::NodeId f, const Stage& whole);
 
 }  // namespace varbench

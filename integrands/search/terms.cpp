@@ -9,6 +9,11 @@ namespace {
 
 /// Beyond this many terms of a sum, or its root in a product of sums, the longer operand stays one term.
 constexpr std::size_t most_terms = 64;
+/// A term times an inner mode should outweigh the term itself at that mode, and the highest mode the others,
+/// yet keep the term's shape. So the product is raised by e^10, and a mode above 1 counts only by its fourth
+/// root.
+constexpr double log_of_boost = 10;
+constexpr double power_of_mode = 0.25;
 
 using Logarithms = std::vector<NodeId>;
 
@@ -22,9 +27,55 @@ class Expansion {
     }
   }
 
-  const Logarithms& result() const { return terms_.back(); }
+  Terms result() {
+    Terms found{terms_.back()};
+    for (const NodeId term : terms_.back()) {
+      for (const NodeId mode : modes_inside(term)) {
+        if (found.at_inner_modes.size() < most_terms && has_loose_bounds(mode))
+          found.at_inner_modes.push_back(times_mode(term, mode));
+      }
+    }
+    return found;
+  }
 
  private:
+  NodeId times_mode(NodeId term, NodeId mode) {
+    const NodeId root = graph_.apply(op::multiply, {mode, graph_.constant(power_of_mode)});
+    const NodeId product = graph_.apply(op::add, {term, graph_.apply(*find_function("min"), {mode, root})});
+    return graph_.apply(op::add, {product, graph_.constant(log_of_boost)});
+  }
+
+  /// The terms of each argument of a function, and of each divisor, that a term's logarithm still holds
+  /// whole.
+  std::set<NodeId> modes_inside(NodeId log) const {
+    static const std::set<std::string_view> open{"negate", "+", "-", "*", "multiply_add"};
+    std::set<NodeId> modes;
+    const auto add = [&](NodeId id) {
+      if (id < std::ssize(terms_) && may_peak_[id]) modes.insert(terms_[id].begin(), terms_[id].end());
+    };
+    add(log);
+    const std::vector<int> uses = graph_.count_uses({&log, 1});
+    for (NodeId id = 0; id <= log; ++id) {
+      const Node& node = graph_[id];
+      if (uses[id] == 0 || node.operation == nullptr) continue;
+      if (id >= std::ssize(terms_) || !open.contains(node.operation->name))
+        std::ranges::for_each(node.arguments().subspan(node.operation == &op::divide ? 1 : 0), add);
+    }
+    return modes;
+  }
+
+  /// Interval bounds are exact unless a value is used twice, other than in a square.
+  bool has_loose_bounds(NodeId value) const {
+    std::vector<int> uses = graph_.count_uses({&value, 1});
+    for (NodeId id = value; id >= 0; --id) {
+      if (uses[id] == 0) continue;
+      if (uses[id] > 1 && !graph_.extended_value(id)) return true;
+      const Node& node = graph_[id];
+      if (node.arguments().size() > 1 && node.operands[0] == node.operands[1]) --uses[node.operands[0]];
+    }
+    return false;
+  }
+
   /// A sum that has none of these operations in it, such as a polynomial, is not worth taking apart.
   bool may_peak(NodeId id) const {
     static const std::set<std::string_view> sharp{"exp", "<", "<=", "/", "^", "log", "tan"};
@@ -97,6 +148,6 @@ class Expansion {
 
 }  // namespace
 
-std::vector<NodeId> log_terms(Graph& graph, NodeId f) { return Expansion(graph, f).result(); }
+Terms log_terms(Graph& graph, NodeId f) { return Expansion(graph, f).result(); }
 
 }  // namespace varbench::formula

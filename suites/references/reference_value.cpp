@@ -167,8 +167,10 @@ Survey integral_of(const Integrand& integrand, const Search& search, double leas
     drawn.stages[0].cost += cost_of_an_axis * static_cast<double>(search.fits.size()) * drawn.dimension();
     try {
       const Survey next = survey(drawn, rough / static_cast<double>(others.size()));
-      const bool misses_mass = next.absolute + next.error < best.absolute - best.error;
-      if (next.error < best.error && !misses_mass) std::tie(chosen, best) = std::pair(drawn, next);
+      // Where two surveys disagree, the lower has missed some mass.
+      const bool disagree = std::abs(next.absolute - best.absolute) > next.error + best.error;
+      if (disagree ? next.absolute > best.absolute : next.error < best.error)
+        std::tie(chosen, best) = std::pair(drawn, next);
     } catch (const NonFinite&) {
       continue;  // It came so near a pole as to hit it.
     }

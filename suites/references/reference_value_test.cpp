@@ -83,6 +83,25 @@ TEST(ReferenceValues, HoldTheTruthWithinTheirError) {
   }
 }
 
+TEST(ReferenceValues, HoldAModeWithLooseBoundsInsideAnyFunction) {
+  int given = 0;
+  // Each function gives back 1 + mode, and the mode has the integral 1.
+  for (const std::string around : {"abs(-1 - M)", "hypot(1 + M, 0)", "min(1 + M, 1e300)", "exp(log(1 + M))",
+                                   "1 / (1 / (1 + M))", "sinh(asinh(1 + M))"}) {
+    for (const std::string mode : {"exp(-1e8 * sum(i, x[i]^2 - 0.75 * x[i] + 0.140625)) * 1e8 / pi",
+                                   "(sum(i, x[i] * (x[i] - 0.5) + 0.0625) < 1e-8) * 1e8 / pi"}) {
+      const std::string f = std::string(around).replace(around.find('M'), 1, mode);
+      const std::optional<Reference> found =
+          find_reference(formula_from(fmt::format(R"j("dimension": 2, "f": "{}")j", f))).reference;
+      if (!found) continue;
+      EXPECT_NEAR(found->value, 2, found->error) << f;
+      ++given;
+    }
+  }
+  // What has no slope, as the disk and log(1 + mode) have none far off, may leave no reference.
+  EXPECT_GE(given, 5);
+}
+
 TEST(ReferenceValues, OfCodeThatCannotBeSearchedHoldOnThinRings) {
   for (const double steepness : {5000.0, 12500.0, 1e5, 1e6}) {
     Integrand ring = formula_from(fmt::format(

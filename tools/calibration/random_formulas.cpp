@@ -241,10 +241,11 @@ class FormulaMaker {
   }
 
   /// A Gaussian whose squares are multiplied out, so that its interval bounds are loose: alone, as a mirrored
-  /// pair, sheared, or between two large terms of opposite sign. Its constants are exact in binary.
+  /// pair, sheared, inside a function, or between two large terms of opposite sign. Its constants are exact
+  /// in binary.
   Known cancelling() {
     const double width = power_of_ten(-4, -1.8);
-    const int variant = pick(4);
+    const int variant = pick(5);
     std::vector<std::string> squares;
     for (int axis = 1; axis <= dimension_; ++axis) {
       const double centre = (160 + pick(192)) / 1024.0;
@@ -255,6 +256,9 @@ class FormulaMaker {
     }
     const Known mode = with_some_mass({fmt::format("exp(-({}) / {}^2)", fmt::join(squares, " + "), width),
                                        (variant == 1 ? 2 : 1) * std::pow(width * std::sqrt(pi), dimension_)});
+    const std::array<std::string, 3> around{"abs(-1 - ", "sqrt((1 + ", "exp(log(1 + "};
+    const std::array<std::string, 3> closing{")", ")^2)", "))"};
+    if (const int k = pick(3); variant == 4) return {around[k] + mode.text + closing[k], 1 + mode.integral};
     return variant == 3
                ? Known{"100 * cosh(x1)^2 + " + mode.text + " - 100 * sinh(x1)^2 - 100", mode.integral}
                : mode;
