@@ -161,15 +161,17 @@ def test_a_server_that_holds_one_runs_output_cannot_write_into_the_next(varbench
 
 @pytest.mark.parametrize("litter", ["true", 'mkdir -p "$folder/a/b"', 'chmod 500 "$folder"'])
 def test_each_run_has_an_empty_folder_at_a_new_path(varbench, litter):
-    script = 'folder=$(dirname {output}); echo {output} >> paths; [ -z "$(ls -A "$folder")" ] && echo "$1" > {output}'
-    assert start(varbench, shell(f"{script} && {litter}", replicates=16)).wait(60) == 0
+    script = 'folder=$(dirname {output}); echo {output} >> paths; [ -z "$(ls -A "$folder")" ]'
+    script += ' && echo "$1" > {output} && ' + litter
+    assert start(varbench, shell(script, replicates=16)).wait(60) == 0
     paths = (varbench.folder / "paths").read_text().split()
     assert len(set(paths)) == len(paths) >= 32
 
 
 def test_a_link_in_place_of_the_output_folder_is_not_emptied(varbench):
     script = 'folder=$(dirname {output}); rmdir "$folder"; mkdir -p "own/$1"; ln -s "$PWD/own/$1" "$folder"'
-    assert start(varbench, shell(script + '; echo "$1" > {output}; echo >> runs', replicates=16)).wait(60) == 0
+    script += '; echo "$1" > {output}; echo >> runs'
+    assert start(varbench, shell(script, replicates=16)).wait(60) == 0
     assert len(list(varbench.folder.glob("own/*/output"))) == len((varbench.folder / "runs").read_text())
 
 
@@ -184,8 +186,8 @@ def test_a_kill_leaves_no_folder_of_an_earlier_program(varbench):
 
 def test_a_cell_that_was_interrupted_after_its_own_sizes_is_run_again(varbench):
     # Sizes above the suite's are only timed, and may fail without harm.
-    program = shell('[ "$2" -le 256 ] || [ -e go ] || { touch ready; sleep 100; }; echo "$2" >> sizes; echo "$1"')
-    run = start(varbench, program)
+    waits = '[ "$2" -le 256 ] || [ -e go ] || { touch ready; sleep 100; }'
+    run = start(varbench, shell(waits + '; echo "$2" >> sizes; echo "$1"'))
     wait_until((varbench.folder / "ready").exists)
     run.terminate()
     assert run.wait(60) == -signal.SIGTERM
