@@ -33,7 +33,8 @@ Pieces pieces_of(std::vector<double> knots, Bounds side) {
 
 double quantile_of(const Pieces& pieces, double u) {
   const auto count = static_cast<int>(pieces.size());
-  const int index = std::min(static_cast<int>(u * count), count - 1);
+  // u is NaN if the weights of an infinite integral have overflowed.
+  const auto index = static_cast<int>(std::min(count - 1.0, u * count));
   const auto& [end, knot, slope, bend] = pieces[index];
   // A knot lies at the start of each odd piece.
   const double t = std::abs(u * count - (index | 1));
@@ -52,7 +53,7 @@ double pdf_of(const Pieces& pieces, double x) {
 struct MixtureWarp final : Warp {
   void sample(int count, ConstColumns state, ConstColumns u, Columns x, double* pdf) const override {
     for (int i = 0; i < count; ++i) {
-      const auto k = std::upper_bound(cdf.begin(), cdf.end() - 1, u[0][i]) - cdf.begin() - 1;
+      const auto k = std::upper_bound(cdf.begin() + 1, cdf.end() - 1, u[0][i]) - cdf.begin() - 1;
       x[0][i] = quantile_of(components[k][0], (u[0][i] - cdf[k]) / (cdf[k + 1] - cdf[k]));
       for (int axis = 1; axis < x.size; ++axis) x[axis][i] = quantile_of(components[k][axis], u[axis][i]);
     }

@@ -6,7 +6,10 @@ namespace {
 /// A bound may be far too high, so the other half keeps this chance.
 constexpr double least_chance = 0.001;
 /// The chance of leaving the way to a pole at each step, which spreads the landings over all its scales.
-constexpr double chance_to_leave_pole = 0.05;
+constexpr double chance_to_leave = 0.05;
+/// The way to a peak is left as often for a half whose bound is lower by less than this in the logarithm, as
+/// a wider peak there may have as much mass.
+constexpr double rival_difference = 64;
 /// An endless side is cut this many times further out at each step.
 constexpr double outward_step = 8;
 /// Logarithms of bounds that differ by less are taken as equal.
@@ -26,8 +29,7 @@ std::array<Bounds, 2> halves_of(Bounds side) {
 double chance_of_first(const std::array<Bounds, 2>& halves, const std::array<double, 2>& bounds) {
   if (bounds[0] == bounds[1] && std::isinf(bounds[0])) return 0.5;
   if (bounds[0] == -HUGE_VAL || bounds[1] == -HUGE_VAL) return bounds[0] == -HUGE_VAL ? 0 : 1;
-  if (std::isinf(bounds[0] - bounds[1]))
-    return std::isinf(bounds[0]) ? 1 - chance_to_leave_pole : chance_to_leave_pole;
+  if (std::isinf(bounds[0] - bounds[1])) return std::isinf(bounds[0]) ? 1 - chance_to_leave : chance_to_leave;
   // An endless half counts as ever wider, so that the few descents that go far out go all the way.
   const auto width = [](Bounds side) {
     return is_endless(side) ? unit_of(side) * std::min(std::sqrt(unit_of(side)), outward_step * outward_step)
@@ -36,7 +38,8 @@ double chance_of_first(const std::array<Bounds, 2>& halves, const std::array<dou
   // Far out, f also spreads along the other axes, so there the square root of the bound is the better guide.
   const double rise = (bounds[1] - bounds[0]) / (is_endless(halves[0]) || is_endless(halves[1]) ? 2 : 1);
   const double odds_of_second = std::exp(rise) * width(halves[1]) / width(halves[0]);
-  return std::clamp(1 / (1 + odds_of_second), least_chance, 1 - least_chance);
+  const double least = std::abs(rise) < rival_difference ? chance_to_leave : least_chance;
+  return std::clamp(1 / (1 + odds_of_second), least, 1 - least);
 }
 
 /// Draws the coordinate of `side`, which is one of `box` and ends up as that point.

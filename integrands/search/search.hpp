@@ -17,7 +17,7 @@ struct Search {
   /// Mass that could not be measured. Each point has a bound on its size, which may be infinite, and an f of
   /// its sign, which is infinite if the mass was not seen at all.
   PointCloud unknown = {};
-  /// The mass of a typical point. It is infinite if some were drawn from `fits`, and so reach no further.
+  /// The mass of a typical point. It is infinite if a term has bounds too loose for descents.
   double typical_mass = 0;
   /// The least mass of a term that is too narrow for even points. It is 0 if f has a jump or a narrow hole.
   double least_narrow_mass = HUGE_VAL;

@@ -23,7 +23,7 @@ TEST(Terms, HaveSizesThatAddUpToAPositiveFormula) {
   for (const auto& [text, count] : cases) {
     Graph graph;
     const NodeId f = parse(text, scope_of_inputs(2, graph), graph);
-    const std::vector<NodeId> logs = log_terms(graph, f).logs;
+    const std::vector<NodeId> logs = Terms(graph, f).logs_of(f);
     EXPECT_EQ(logs.size(), count) << text;
     double sum = 0;
     for (const NodeId log : logs)

@@ -6,15 +6,32 @@
 
 namespace varbench::formula {
 
-struct Terms {
-  std::vector<NodeId> logs;
-  /// A mode inside a function gives its term no slope, and if its bounds are loose no descent finds it
-  /// either. These are the logarithms of a term times such a mode, which may be searched as further terms.
-  std::vector<NodeId> at_inner_modes = {};
-};
+/// Beyond this many terms of a sum, or its root in a product of sums, the longer operand stays one term.
+inline constexpr std::size_t most_terms = 64;
 
-/// Multiplies `f` out into a few terms, and returns log |term| for each. A term is searched by itself, so no
-/// other can dwarf it, and its logarithm still slopes towards a peak from where the term has underflowed.
-Terms log_terms(Graph& graph, NodeId f);
+/// Multiplies f and its parts out into a few terms each. A term is searched by itself, so no other can dwarf
+/// it, and its logarithm still slopes towards a peak from where the term has underflowed.
+class Terms {
+ public:
+  using Logarithms = std::vector<NodeId>;
+
+  Terms(Graph& graph, NodeId f);
+
+  /// log |term| for each term of a part of f. The constant 0 has none.
+  const Logarithms& logs_of(NodeId id) const { return terms_[id]; }
+  /// Whether a part of f is more than a polynomial or the like, which is not worth taking apart.
+  bool may_peak(NodeId id) const { return may_peak_[id]; }
+
+ private:
+  Logarithms expanded(NodeId id);
+  Logarithms sum(Logarithms left, NodeId a, Logarithms right, NodeId b);
+  Logarithms product(NodeId a, NodeId b);
+  NodeId log_size(NodeId id);
+  NodeId single(NodeId id) { return terms_[id].size() == 1 ? terms_[id].front() : log_size(id); }
+
+  Graph& graph_;
+  std::vector<bool> may_peak_;
+  std::vector<Logarithms> terms_;
+};
 
 }  // namespace varbench::formula

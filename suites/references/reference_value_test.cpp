@@ -102,6 +102,42 @@ TEST(ReferenceValues, HoldAModeWithLooseBoundsInsideAnyFunction) {
   EXPECT_GE(given, 5);
 }
 
+TEST(ReferenceValues, HoldALowerModeBesideAHigherOneOfTheSameTerm) {
+  // A and B are the logarithms of Gaussians with the integral 1, which lie far apart.
+  const std::vector<std::string> ways{"abs(exp({0}) + exp({1}))", "exp(log(exp({0}) + exp({1})) - 1) * e",
+                                      "exp(max({0}, {1}))", "exp(-min(-({0}), -({1})))"};
+  for (int k = 0; k < 12; ++k) {
+    const bool is_multiplied_out = k % 4 >= 2 && k % 8 < 4;
+    const auto gaussian = [&](double centre, double width) {
+      const std::string square = is_multiplied_out
+                                     ? fmt::format("x[i]^2 - {} * x[i] + {}", 2 * centre, centre * centre)
+                                     : fmt::format("(x[i] - {})^2", centre);
+      return fmt::format("-sum(i, {0}) / {1}^2 - d * log({1} * sqrt(pi))", square, width);
+    };
+    const std::string f = fmt::format(fmt::runtime(ways[k % 4]), gaussian((10 + k % 7) / 64.0, 1e-3),
+                                      gaussian((50 - k % 5) / 64.0, is_multiplied_out ? 1e-4 : 1e-6));
+    const std::optional<Reference> found =
+        find_reference(formula_from(fmt::format(R"j("dimension": {}, "f": "{}")j", 2 + k % 3, f))).reference;
+    ASSERT_TRUE(found) << f;
+    EXPECT_NEAR(found->value, 2, found->error) << f;
+  }
+}
+
+TEST(ReferenceValues, HoldTheLighterWellOfAMultipliedOutPotential) {
+  for (const int dimension : {1, 2, 3}) {
+    for (const double steepness : {1e4, 1e5, 1e6}) {
+      const Integrand wells = formula_from(fmt::format(
+          R"j("dimension": {}, "domain": ["-inf", "inf"],
+              "f": "exp(sum(i, 2 * x[i] - {} * (x[i]^4 - 2 * x[i]^2 + 1)))")j",
+          dimension, steepness));
+      // Laplace's method at -1 and 1, whose relative error is below 1 / steepness on each axis.
+      const double exact = std::pow(std::sqrt(pi / steepness) * std::cosh(2), dimension);
+      const Reference found = find_reference(wells).reference.value();
+      EXPECT_NEAR(found.value, exact, found.error + exact * dimension / steepness) << dimension;
+    }
+  }
+}
+
 TEST(ReferenceValues, OfCodeThatCannotBeSearchedHoldOnThinRings) {
   for (const double steepness : {5000.0, 12500.0, 1e5, 1e6}) {
     Integrand ring = formula_from(fmt::format(

@@ -44,7 +44,7 @@ class FormulaMaker {
         f_ = on_background(pick(3) == 0 ? small_ball() : small_box());
         break;
       case 2:
-        f_ = on_background(cube_peak() + (pick(2) == 0 ? cube_peak() : small_box()));
+        f_ = on_background(two_peaks());
         break;
       case 3:
         f_ = far_modes();
@@ -146,6 +146,19 @@ class FormulaMaker {
       const double high = low + scale * power_of_ten(-0.3, 0.3);
       return {fmt::format("{} < {} < {}", low, x, high), high - low};
     }));
+  }
+
+  /// Their heights may differ by any factor. They are two terms, or one, or the lighter is subtracted.
+  Known two_peaks() {
+    const Known first = cube_peak();
+    const Known second = pick(2) == 0 ? cube_peak() : small_box();
+    const Known both = first + second;
+    const std::array<Known, 4> ways{
+        {both,
+         {"abs" + both.text, both.integral},
+         {"exp(log" + both.text + ")", both.integral},
+         first + constant_factor(-between(0.1, 0.9) * first.integral / second.integral) * second}};
+    return ways[pick(4)];
   }
 
   Known small_ball() {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "varbench/integrands/search/terms.hpp"
+
+namespace varbench::formula {
+
+/// A term may hold modes of its own: inside a function, as in sqrt(1 + mode), or as the branches of a max.
+/// Where bounds are loose, neither descents nor the term's slope lead to all of them. This gives logarithms
+/// of further terms, each of which outweighs one of f's at one such mode, and slopes towards it from afar.
+std::vector<NodeId> logs_at_inner_modes(Graph& graph, const Terms& terms, NodeId f);
+
+}  // namespace varbench::formula
