@@ -18,11 +18,11 @@ constexpr double events_surely_missed = 0.001;
 using Unseen = std::multimap<double, double, std::greater<>>;
 
 Unseen unseen_of(const PointCloud& cloud, const std::vector<const Technique*>& sampled,
-                 const SamplesSeen& seen) {
+                 const SamplesSeen& seen, double sign) {
   Unseen unseen;
   for (int i = 0; const double pdf : pdfs_at(cloud, sampled)) {
     const WeightedPoint& point = cloud[i++];
-    const double score = seen.missing_sign * point.f / pdf;
+    const double score = sign * point.f / pdf;
     if (pdf > 0 && score > 2 * seen.largest_contribution) unseen.emplace(score, std::abs(point.mass));
   }
   return unseen;
@@ -119,14 +119,20 @@ MissedMass missed_mass(const Integrand& integrand, const Estimator& estimator, c
   const Search& search = integrand.search && integrand.search() != nullptr ? *integrand.search() : none;
   // The search knows a single stage, for which the techniques of several cannot draw.
   if (integrand.is_staged()) sampled = {&search.whole.base};
-  MissedMass missed;
-  for (const PointCloud& cloud : {points_of_techniques(integrand, points_of_all_techniques), search.points}) {
-    const Unseen unseen = unseen_of(cloud, sampled, seen);
-    missed = {std::max(missed.surely, mass_within(unseen, events_surely_missed / seen.count, -surely_within)),
-              std::max(missed.possibly, mass_within(unseen, events_surely_seen / seen.count, surely_within))};
-  }
-  for (const auto& [score, mass] : unseen_of(search.unknown, sampled, seen)) missed.possibly += mass;
-  return missed;
+  const std::array clouds{points_of_techniques(integrand, points_of_all_techniques), search.points};
+  const auto on_side = [&](double sign) {
+    MissedMass mass;
+    for (const PointCloud& cloud : clouds) {
+      const Unseen unseen = unseen_of(cloud, sampled, seen, sign);
+      mass = {std::max(mass.surely, mass_within(unseen, events_surely_missed / seen.count, -surely_within)),
+              std::max(mass.possibly, mass_within(unseen, events_surely_seen / seen.count, surely_within))};
+    }
+    for (const auto& [score, size] : unseen_of(search.unknown, sampled, seen, sign)) mass.possibly += size;
+    return mass;
+  };
+  // Peaks of the other sign may have been missed too, and cancel some of what was surely missed.
+  const auto [surely, possibly] = on_side(seen.missing_sign);
+  return {std::max(surely - on_side(-seen.missing_sign).possibly, 0.0), possibly};
 } catch (...) {
   return {};  // A technique that throws fails its own cells, and no others.
 }

@@ -194,6 +194,17 @@ def test_a_hidden_peak_excuses_only_an_error_of_its_own_size(varbench, exact):
     assert cell["verdict"] == "biased"
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("centre", [0.4, 0.7])
+def test_hidden_peaks_that_partly_cancel_are_no_bias(varbench, sign, centre):
+    def bell(middle, width):
+        return f"exp(-sum(i, (x[i] - {middle})^2) / {width}^2) / (pi * {width}^2)"
+
+    f = f"2 + {sign} * ({bell(0.4, 1e-6)} - 0.8 * {bell(centre, 5e-6)})"
+    integrand = {"name": "f", "dimension": 2, "f": f, "exact": 2 + 0.2 * sign}
+    assert cells_of(varbench, suite_of(integrand))["plain"]["verdict"] == "inconclusive"
+
+
 UNMEASURABLE = {
     "diagonal needle": (2, "1 + 2e10 / pi * exp(-1e6 * (x + y - 1)^2 - 1e14 * (x - y)^2)"),
     "short needle": (2, "1 + 2e18 / pi * exp(-1e12 * (x + y - 0.9)^2 - 1e24 * (x - y - 0.1)^2)"),
