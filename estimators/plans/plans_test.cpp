@@ -91,25 +91,14 @@ TEST(Executor, RouletteSkipsWorkAndSplittingReusesIt) {
 }
 
 /// Counts the blocks that reach the function that it wraps.
-struct BlockCounter final : StageFunction {
-  explicit BlockCounter(SharedFunction wrapped) : inner(std::move(wrapped)) {}
-
-  void evaluate(int count, ConstColumns state, ConstColumns x, const StageValues& out) const override {
-    ++blocks;
-    inner->evaluate(count, state, x, out);
-  }
-
-  SharedFunction inner;
-  mutable int blocks = 0;
-};
-
 TEST(Executor, PickingATechniqueDoesNotBreakUpTheBlocks) {
   const auto blocks_at_last_stage = [](const char* name, const char* sampler) {
     Integrand integrand = test_integrand(name);
-    const auto counter = std::make_shared<BlockCounter>(integrand.stages.back().function);
-    integrand.stages.back().function = counter;
+    int blocks = 0;
+    SharedFunction& last = integrand.stages.back().function;
+    last = followed_by(last, [&](int, ConstColumns, double*) { ++blocks; });
     replicate(*test_estimator("mis-one-sample", integrand), *test_sampler(sampler), 10 * block_size, 1);
-    return counter->blocks;
+    return blocks;
   };
   for (const char* sampler : {"independent", "sobol"}) {
     // Both have two techniques. On a path each takes a part of every block; on one stage, whole blocks.
