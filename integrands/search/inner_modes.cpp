@@ -69,10 +69,21 @@ NodeId replaced(Graph& graph, NodeId value, NodeId old, NodeId other) {
   return images.at(value);
 }
 
+/// What a node comes to in each part of the domain, if it is or resembles a choice.
+std::vector<NodeId> branches_of(Graph& graph, Node node) {
+  const std::string_view name = node.operation != nullptr ? node.operation->name : "";
+  const auto [a, b, c, unused] = node.operands;
+  if (node.operation == &op::choose) return {b, c};
+  if (name == "max" || name == "min") return {a, b};
+  if (name != "abs" && name != "cosh" && name != "sinh") return {};
+  const NodeId negated = graph.apply(op::negate, {a});
+  if (name == "abs") return {a, negated};
+  return {graph.apply(*find_function("exp"), {a}), graph.apply(*find_function("exp"), {negated})};
+}
+
 }  // namespace
 
-std::vector<NodeId> logs_at_inner_modes(Graph& graph, const Terms& terms, NodeId f) {
-  const std::set choices{find_function("max"), find_function("min"), &op::choose};
+std::vector<NodeId> logs_at_inner_modes(Graph& graph, const Terms& terms, NodeId f, bool descents_failed) {
   std::vector<NodeId> found;
   for (const NodeId log : terms.logs_of(f)) {
     for (const NodeId mode : modes_inside(graph, terms, f, log)) {
@@ -80,11 +91,10 @@ std::vector<NodeId> logs_at_inner_modes(Graph& graph, const Terms& terms, NodeId
     }
     const std::vector<int> uses = graph.count_uses({&log, 1});
     for (NodeId id = 0; id <= f && found.size() < most_terms; ++id) {
-      const Node node = graph[id];
-      if (uses[id] == 0 || !choices.contains(node.operation) || !has_loose_bounds(graph, id)) continue;
-      // The term as if this branch were always taken, but no more than it is.
-      for (const NodeId branch : node.arguments().last(2)) {
-        if (!graph.extended_value(branch))
+      if (uses[id] == 0) continue;
+      for (const NodeId branch : branches_of(graph, graph[id])) {
+        // The term as if this branch were always taken, but no more than it is.
+        if (!graph.extended_value(branch) && (descents_failed || has_loose_bounds(graph, id)))
           found.push_back(least(graph, log, replaced(graph, log, id, branch)));
       }
     }

@@ -43,14 +43,16 @@ Weigher weigher(formula::Graph& graph, formula::NodeId f, formula::NodeId own_lo
   };
 }
 
+/// Nothing that an `earlier` search of other terms found is lost.
 Search search_terms(formula::Graph& graph, formula::NodeId f, const std::vector<formula::NodeId>& logs,
-                    const Stage& whole, PointCloud known = {}) {
-  // Each of the earlier points stands for only its own term's share of its volume.
-  for (WeightedPoint& point : known) point = {point.x, point.mass == 0 ? 0 : point.mass / point.f};
-  Search search{whole};
-  for (const formula::NodeId log : logs)
-    add_term(search, {graph, log}, weigher(graph, f, log, logs, whole.domain.is_bounded()), known,
-             logs.size() == 1);
+                    Search earlier) {
+  // Each of its points stands for only its own term's share of its volume.
+  for (WeightedPoint& point : earlier.points) point = {point.x, point.mass == 0 ? 0 : point.mass / point.f};
+  Search search{.whole = earlier.whole, .unknown = earlier.unknown};
+  for (const formula::NodeId log : logs) {
+    add_term(search, {graph, log}, weigher(graph, f, log, logs, search.whole.domain.is_bounded()),
+             earlier.points, logs.size() == 1);
+  }
   return search;
 }
 
@@ -83,17 +85,23 @@ Search search_formula(formula::Graph graph, formula::NodeId f, const Stage& whol
   if (1.0 * graph.size() * std::max(whole.domain.dimension(), 8) > most_searched_size) return {whole};
   const formula::Terms expansion(graph, f);
   std::vector<formula::NodeId> logs = expansion.logs_of(f);
-  Search search = search_terms(graph, f, logs, whole);
+  Search search = search_terms(graph, f, logs, {whole});
   // An inner mode becomes a term of its own if the first search's density does not reach it. Half of the
   // points are spread out, as a mode that lies elsewhere looks flat across a narrow peak.
   const std::size_t terms = logs.size();
   std::vector<Component> fits = search.fits;
   fits.push_back({Knots(whole.domain.dimension()), search.fits.empty() ? 1 : total_size(search.points)});
   const PointCloud seen = draw_points(density_of(fits, whole.domain), whole.domain, usual_points, Key());
-  for (const formula::NodeId log : formula::logs_at_inner_modes(graph, expansion, f)) {
-    if (!is_measured(weigher(graph, f, log, {log}, true)(seen))) logs.push_back(log);
+  for (const formula::NodeId log :
+       formula::logs_at_inner_modes(graph, expansion, f, search.descents_failed)) {
+    PointCloud weighed = weigher(graph, f, log, {log}, true)(seen);
+    if (is_measured(weighed)) continue;
+    // Many points on its top show that it is reached too, however unevenly.
+    for (WeightedPoint& point : weighed) point.volume = 1;
+    if (!is_measured(weighed)) logs.push_back(log);
   }
-  if (logs.size() > terms) search = search_terms(graph, f, logs, whole, search.points);
+  if (logs.size() > terms) search = search_terms(graph, f, logs, search);
+  if (search.descents_failed || search.typical_mass == 0) search.typical_mass = HUGE_VAL;
   if (terms > 0 && whole.domain.dimension() <= 2 && has_fine_detail({graph, f}, search))
     search.least_narrow_mass = 0;
   return search;

@@ -17,8 +17,10 @@ struct Search {
   /// Mass that could not be measured. Each point has a bound on its size, which may be infinite, and an f of
   /// its sign, which is infinite if the mass was not seen at all.
   PointCloud unknown = {};
-  /// The mass of a typical point. It is infinite if a term has bounds too loose for descents.
+  /// The mass of a typical descent among the points. It is infinite if they reach no further than `fits` do.
   double typical_mass = 0;
+  /// Whether the descents of some term did not measure the whole of it.
+  bool descents_failed = false;
   /// The least mass of a term that is too narrow for even points. It is 0 if f has a jump or a narrow hole.
   double least_narrow_mass = HUGE_VAL;
 };

@@ -12,9 +12,10 @@ Terms::Terms(Graph& graph, NodeId f) : graph_(graph) {
   for (NodeId id = 0; id <= f; ++id) {
     const Node node = graph[id];
     const bool is_scaling = node.operation == &op::divide && graph.constant_value(node.operands[1]);
-    may_peak_.push_back(
-        (node.operation != nullptr && !is_scaling && sharp.contains(node.operation->name)) ||
-        std::ranges::any_of(node.arguments(), [&](NodeId operand) { return may_peak(operand); }));
+    const bool is_sharp = node.operation != nullptr && !is_scaling && sharp.contains(node.operation->name);
+    int squarings = is_sharp ? squarings_of_a_peak : 0;
+    for (const NodeId operand : node.arguments()) squarings = std::max(squarings, squarings_[operand]);
+    squarings_.push_back(squarings + (node.arguments().size() > 1 && node.operands[0] == node.operands[1]));
     terms_.push_back(uses[id] > 0 ? expanded(id) : Logarithms());
   }
 }
@@ -33,7 +34,7 @@ Terms::Logarithms Terms::expanded(NodeId id) {
   if (operation == &op::multiply) return product(a, b);
   if (operation == &op::divide)
     return each_of(a, [&, b = b](NodeId term) { return graph_.apply(op::subtract, {term, single(b)}); });
-  if (!may_peak_[id]) return {log_size(id)};
+  if (!may_peak(id)) return {log_size(id)};
   if (operation == &op::add || operation == &op::subtract) return sum(terms_[a], a, terms_[b], b);
   if (operation == &op::multiply_add)
     return sum(product(a, b), graph_.apply(op::multiply, {a, b}), terms_[c], c);

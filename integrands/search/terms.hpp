@@ -20,9 +20,12 @@ class Terms {
   /// log |term| for each term of a part of f. The constant 0 has none.
   const Logarithms& logs_of(NodeId id) const { return terms_[id]; }
   /// Whether a part of f is more than a polynomial or the like, which is not worth taking apart.
-  bool may_peak(NodeId id) const { return may_peak_[id]; }
+  bool may_peak(NodeId id) const { return squarings_[id] >= squarings_of_a_peak; }
 
  private:
+  /// A whole power is compiled to squarings, and from the 16th on it makes a lobe, as in cos(x)^500.
+  static constexpr int squarings_of_a_peak = 4;
+
   Logarithms expanded(NodeId id);
   Logarithms sum(Logarithms left, NodeId a, Logarithms right, NodeId b);
   Logarithms product(NodeId a, NodeId b);
@@ -30,7 +33,8 @@ class Terms {
   NodeId single(NodeId id) { return terms_[id].size() == 1 ? terms_[id].front() : log_size(id); }
 
   Graph& graph_;
-  std::vector<bool> may_peak_;
+  /// The most times that anything in a node has been squared. An exponential or the like counts as a peak.
+  std::vector<int> squarings_;
   std::vector<Logarithms> terms_;
 };
 

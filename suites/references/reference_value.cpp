@@ -71,6 +71,7 @@ Survey survey_by_sampling(const Integrand& integrand, double evaluations, const 
   Block u(function.dimension());
   Survey survey;
   std::vector<double> means(replicates_of_points);
+  std::vector<double> cut_off(replicates_of_points);
   for (int replicate = 0; replicate < replicates_of_points; ++replicate) {
     points->start(Key().child("reference").child(replicate), size);
     for_blocks(0, size, [&](Indices indices) {
@@ -81,6 +82,7 @@ Survey survey_by_sampling(const Integrand& integrand, double evaluations, const 
         // Divided first, so that the sums stay in range wherever the scores do.
         const double truncated = std::clamp(score, -limit, limit);
         means[replicate] += truncated * (1.0 / size);
+        cut_off[replicate] += std::abs(score - truncated) * (1.0 / size);
         survey.absolute += std::abs(truncated) * (1 / total);
         survey.highest_score = std::max(survey.highest_score, std::abs(truncated));
       }
@@ -101,6 +103,10 @@ Survey survey_by_sampling(const Integrand& integrand, double evaluations, const 
   survey.value = moments.mean;
   survey.error = survey_standard_errors * (moments.standard_error() + largest_excess) +
                  events_surely_seen * survey.highest_score / total;
+  // What was cut off may show a peak that the other points lack.
+  const Moments lost = moments_of(cut_off);
+  if (lost.mean - surely_within * lost.standard_error() > survey.excess)
+    survey.error += lost.mean + surely_within * lost.standard_error() - survey.excess;
   return survey;
 }
 

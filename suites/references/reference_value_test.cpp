@@ -62,6 +62,10 @@ TEST(ReferenceValues, HoldTheTruthWithinTheirError) {
       {R"j("dimension": 10, "domain": ["-inf", "inf"],
            "f": "exp(-sum(i, x[i]^2)) + exp(-sum(i, (x[i] / 100)^2)) / 5e20")j",
        1.2 * std::pow(pi, 5), 0.05},
+      // A diffuse and a Phong lobe over the sphere, each of which integrates to 1.
+      {R"j("domain": [[0, "pi"], [0, "2 * pi"]],
+           "f": "(1 + 952 * max(0, 0.6 * sin(x) * cos(y - 1) + 0.8 * cos(x))^475) * sin(x) / (4 * pi)")j",
+       2, 1e-10},
       // The call of Black and Scholes, and Planck's law by frequency in SI units.
       {R"j("domain": ["-inf", "inf"], "f": "max(exp(0.03 + 0.2 * x) - 1, 0) * exp(-x^2 / 2) / sqrt(2 * pi)")j",
        (std::exp(0.05) * std::erfc(-0.35 / std::numbers::sqrt2) - std::erfc(-0.15 / std::numbers::sqrt2)) / 2,
@@ -136,6 +140,32 @@ TEST(ReferenceValues, HoldTheLighterWellOfAMultipliedOutPotential) {
       EXPECT_NEAR(found.value, exact, found.error + exact * dimension / steepness) << dimension;
     }
   }
+}
+
+TEST(ReferenceValues, HoldEveryWayIntoARareEvent) {
+  const auto tail = [](double z) { return std::erfc(z / std::numbers::sqrt2) / 2; };
+  const std::vector<std::pair<std::string, double>> cases{
+      {"max(x1, x2, x3, x4, x5) > 6.6845", -std::expm1(5 * std::log1p(-tail(6.6845)))},
+      {"max(x1, x2, x3, x4, x5) > 6.9183", -std::expm1(5 * std::log1p(-tail(6.9183)))},
+      {"abs(sum(i, x[i]) / sqrt(d) - 0.2287) > 5.1638", tail(5.3925) + tail(4.9351)},
+      {"cosh(4 * sum(i, x[i]) + 0.5)", std::exp(40) * std::cosh(0.5)}};
+  int given = 0;
+  for (const auto& [event, exact] : cases) {
+    const Integrand normal = formula_from(fmt::format(R"j("dimension": 5, "domain": ["-inf", "inf"],
+        "f": "({}) * exp(-sum(i, x[i]^2) / 2) / (2 * pi)^(d / 2)")j",
+                                                      event));
+    if (const std::optional<Reference> found = find_reference(normal).reference) {
+      EXPECT_NEAR(found->value, exact, found->error) << event;
+      ++given;
+    }
+  }
+  // A threshold on a sum has no slope, and may leave no reference.
+  EXPECT_GE(given, 3);
+  // Either of two heavy tails may pass the threshold alone.
+  const Integrand ruin = formula_from(
+      R"j("dimension": 2, "domain": [0, "inf"], "f": "(max(x, y) > 1e4) * 9 / ((1 + x) * (1 + y))^4")j");
+  const Reference found = find_reference(ruin).reference.value();
+  EXPECT_NEAR(found.value, 2 * std::pow(10001, -3), found.error);
 }
 
 TEST(ReferenceValues, OfCodeThatCannotBeSearchedHoldOnThinRings) {
