@@ -100,7 +100,8 @@ Search search_formula(formula::Graph graph, formula::NodeId f, const Stage& whol
     for (WeightedPoint& point : weighed) point.volume = 1;
     if (!is_measured(weighed)) logs.push_back(log);
   }
-  if (logs.size() > terms) search = search_terms(graph, f, logs, search);
+  // Twice, as two such terms may share a mode that only one of them finds.
+  if (logs.size() > terms) search = search_terms(graph, f, logs, search_terms(graph, f, logs, search));
   if (search.descents_failed || search.typical_mass == 0) search.typical_mass = HUGE_VAL;
   if (terms > 0 && whole.domain.dimension() <= 2 && has_fine_detail({graph, f}, search))
     search.least_narrow_mass = 0;

@@ -105,6 +105,16 @@ TEST(Search, GivesEachTermPointsThatWeighIt) {
   EXPECT_TRUE(search.unknown.empty());
 }
 
+TEST(Search, WeighsTheWholeOfEachModeInsideAFunction) {
+  for (const int dimension : {4, 6, 8}) {
+    // A product of Lorentzians and a box, each with the integral 1.
+    const Integrand integrand = formula_from(fmt::format(R"j("dimension": {},
+        "f": "abs(prod(i, 1e7 / pi / (1 + 1e14 * (x[i] - 0.7)^2)) + prod(i, 1e4 * (0.2 < x[i] < 0.2001)))")j",
+                                                         dimension));
+    EXPECT_NEAR(total_size(integrand.search()->points), 2, 0.2) << dimension;
+  }
+}
+
 TEST(Search, TellsWhatAQuadratureCouldMiss) {
   const auto least_narrow_mass = [](const std::string& f) {
     return formula_from(fmt::format(R"j("dimension": 2, "f": "{}")j", f)).search()->least_narrow_mass;
