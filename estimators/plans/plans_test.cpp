@@ -90,7 +90,6 @@ TEST(Executor, RouletteSkipsWorkAndSplittingReusesIt) {
   EXPECT_EQ(points_seen(split.stages[2]), 1001);
 }
 
-/// Counts the blocks that reach the function that it wraps.
 TEST(Executor, PickingATechniqueDoesNotBreakUpTheBlocks) {
   const auto blocks_at_last_stage = [](const char* name, const char* sampler) {
     Integrand integrand = test_integrand(name);

@@ -107,7 +107,7 @@ TEST(ReferenceValues, HoldAModeWithLooseBoundsInsideAnyFunction) {
 }
 
 TEST(ReferenceValues, HoldALowerModeBesideAHigherOneOfTheSameTerm) {
-  // A and B are the logarithms of Gaussians with the integral 1, which lie far apart.
+  // {0} and {1} are the logarithms of Gaussians with the integral 1, which lie far apart.
   const std::vector<std::string> ways{"abs(exp({0}) + exp({1}))", "exp(log(exp({0}) + exp({1})) - 1) * e",
                                       "exp(max({0}, {1}))", "exp(-min(-({0}), -({1})))"};
   for (int k = 0; k < 12; ++k) {
